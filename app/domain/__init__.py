@@ -1,0 +1,1 @@
+"""The vocabulary that every layer shares: runs, items, conditions, notices and errors."""

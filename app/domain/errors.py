@@ -1,0 +1,29 @@
+"""Failures that a user can act on. The message is a finished sentence in the reader's language."""
+
+
+class UserError(Exception):
+    pass
+
+
+class InputError(UserError):
+    """A file or a typed value cannot be used. The message names the place and the remedy."""
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class AnswerNeeded(InputError):
+    """A guess could store a wrong score. `field` is the import option that settles it."""
+
+
+class TooLarge(UserError):
+    """Input is past one of the limits in `limits.py`."""
+
+
+class NotFound(UserError):
+    pass
+
+
+class StorageUnavailable(UserError):
+    """The database cannot be reached or written just now. Nothing was changed."""

@@ -1,0 +1,91 @@
+"""The items of a run and the scores on them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .text import digest
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+# The label that holds a harness's subtask, or a table's subject.
+SUBJECT = "subject"
+
+
+@dataclass(frozen=True, eq=False)
+class ItemSet:
+    """Immutable, and shared by every run on the same items.
+
+    Ids are unique and sorted. Each label has one value for each item, empty where there is none. A fingerprint is a
+    short hash of the question, empty where unknown; two are comparable only if `fingerprint_kind` is the same.
+    """
+
+    ids: Sequence[str]
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    fingerprints: Sequence[str] | None = None
+    fingerprint_kind: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.ids, self.labels, self.fingerprints, self.fingerprint_kind)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {item_id: position for position, item_id in enumerate(self.ids)}
+
+
+@dataclass(frozen=True, eq=False)
+class ItemScores:
+    """Every attempt's score, item after item, so that ragged repeats take no padding.
+
+    `attempts[i]` is how many of `values` belong to item i: 0 if it was not attempted. NaN is an attempt that errored
+    or was left unscored.
+    """
+
+    values: Floats
+    attempts: Integers
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[float]]) -> Self:
+        values = np.array([score for row in rows for score in row], dtype=np.float64)
+        return cls(values, np.array([len(row) for row in rows], dtype=np.int64))
+
+    @classmethod
+    def one_each(cls, values: Floats) -> Self:
+        return cls(values, np.ones(len(values), dtype=np.int64))
+
+    @cached_property
+    def repeats(self) -> int:
+        return int(self.attempts.max(initial=0))
+
+    @cached_property
+    def means(self) -> Floats:
+        """Each item's mean over its scored attempts; NaN where it has none."""
+        if self.repeats == 1 and len(self.values) == len(self.attempts):
+            return self.values
+        with np.errstate(invalid="ignore"):
+            return self.totals(np.nan_to_num(self.values)) / self.totals(~np.isnan(self.values))
+
+    @property
+    def attempted(self) -> int:
+        return int(np.count_nonzero(self.attempts))
+
+    @property
+    def scored(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.means)))
+
+    def totals(self, per_attempt: NDArray[np.float64 | np.bool_]) -> Floats:
+        """Sum a value given for each attempt within its item."""
+        owners = np.repeat(np.arange(len(self.attempts)), self.attempts)
+        return np.bincount(owners, weights=per_attempt, minlength=len(self.attempts)).astype(np.float64)
+
+    def rows(self) -> list[Floats]:
+        return np.split(self.values, np.cumsum(self.attempts)[:-1])

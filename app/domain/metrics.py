@@ -1,0 +1,58 @@
+"""A named score: what kind of number it is, its range and direction, and what was reported for it."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+from .conditions import Conditions
+from .notices import Notice
+
+Bounds = tuple[float, float]
+UNIT: Bounds = (0.0, 1.0)
+
+
+class MetricKind(StrEnum):
+    # The share of items that pass, on 0 to 1. Only this kind gets a binomial interval from an aggregate.
+    PROPORTION = "proportion"
+    # A mean of graded items, such as a judge's ratings.
+    GRADED = "graded"
+    # No mean of items at all: corpus BLEU, F1, perplexity.
+    CORPUS = "corpus"
+
+
+class CountBasis(StrEnum):
+    STATED = "stated"
+    INFERRED = "inferred"
+    ASSUMED = "assumed"
+
+
+class Aggregate(BaseModel):
+    """A score as it was reported, in the metric's own units (a proportion is a fraction)."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    value: float
+    n: int | None = None
+    n_basis: CountBasis = CountBasis.STATED
+    stderr: float | None = None
+    # A "±" whose meaning nobody has stated. It gives no interval.
+    plus_minus: float | None = None
+    # The value with the digits it was typed with, in the same units: 91.0% is "0.910".
+    typed: str | None = None
+    # A group's subjects, each with its own report.
+    subjects: dict[str, "Aggregate"] = {}
+
+
+class Metric(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    kind: MetricKind
+    bounds: Bounds | None
+    higher_is_better: bool = True
+    # Laid over the run's own conditions: scorer, judge and aggregation.
+    conditions: Conditions = {}
+    # Whether per-item scores are stored. If not, `reported` is the score.
+    per_item: bool = False
+    reported: Aggregate | None = None
+    notices: list[Notice] = []

@@ -1,0 +1,87 @@
+"""Notices that an import of any format can give."""
+
+from ..language import N_
+from .kinds import NoticeKind, Severity
+
+FILE_SKIPPED = NoticeKind(
+    "file_skipped",
+    Severity.WARNING,
+    N_("file skipped"),
+    N_("Skipped {file}: {reason}"),
+)
+MEAN_MISMATCH = NoticeKind(
+    "mean_mismatch",
+    Severity.WARNING,
+    N_("differs from harness"),
+    N_("The items of {metric} average {recomputed:.4g}, but the harness reports {reported:.4g}. The items are used."),
+    N_("Check that the per-item file belongs to this run and was not edited."),
+)
+SAMPLES_INCOMPLETE = NoticeKind(
+    "samples_incomplete",
+    Severity.WARNING,
+    N_("samples incomplete"),
+    N_(
+        "Per-item scores for {metric} cover {found:,} of the {expected:,} items that the harness reports, "
+        "so the reported score is used, unpaired."
+    ),
+    N_("Upload the complete per-item files to finish this run."),
+)
+SAMPLES_MISSING = NoticeKind(
+    "samples_missing",
+    Severity.INFO,
+    N_("no samples"),
+    N_("No per-item scores came with this run, so the reported score is used, unpaired."),
+    N_("Upload its per-item files to finish it: paired comparisons are sharper."),
+)
+SET_CONTRADICTS_FILE = NoticeKind(
+    "set_contradicts_file",
+    Severity.WARNING,
+    N_("overrides the file"),
+    N_("The file gives {key} as {in_file}, but {stated} was stated and is used."),
+    N_("If the file is right, correct it on the run's page."),
+)
+SET_IGNORED = NoticeKind(
+    "set_ignored",
+    Severity.WARNING,
+    N_("setting ignored"),
+    N_("{key} was stated as {stated}, but the file shows {in_file}, which is used."),
+)
+RANGE_UNKNOWN = NoticeKind(
+    "range_unknown",
+    Severity.WARNING,
+    N_("range unknown"),
+    N_("The range of {metric} is unknown, so it is treated as unbounded and its interval is approximate."),
+    N_("State its range, such as 1..10."),
+)
+OUT_OF_RANGE = NoticeKind(
+    "out_of_range",
+    Severity.WARNING,
+    N_("outside usual range"),
+    N_("Scores of {metric} lie outside its usual range of {low:g} to {high:g}, so it is treated as unbounded."),
+    N_("State its range, such as 1..10."),
+)
+SAME_SCORES = NoticeKind(
+    "same_scores",
+    Severity.WARNING,
+    N_("same file again"),
+    N_("The same scores from the same file are already stored as {model} on {benchmark}."),
+    N_("If one of the two is misnamed, archive it."),
+)
+ALREADY_STORED = NoticeKind(
+    "already_stored",
+    Severity.INFO,
+    N_("already stored"),
+    N_("Runs that were already stored, and are not stored again: {count:,}."),
+)
+RUNS_RESTORED = NoticeKind(
+    "runs_restored",
+    Severity.INFO,
+    N_("restored"),
+    N_("Archived runs that this import restored: {count:,}."),
+)
+RUNS_COMPLETED = NoticeKind(
+    "runs_completed",
+    Severity.INFO,
+    N_("completed"),
+    N_("Stored runs that now have their per-item scores: {count:,}."),
+)

@@ -1,0 +1,100 @@
+"""A notice is a stable code and parameters. Its sentence is written when it is read, in the reader's language."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict, JsonValue, computed_field
+
+from ..conditions import label_of
+from ..language import _
+from ..text import storable
+
+
+class Severity(StrEnum):
+    # The numbers cannot be read as they stand.
+    SERIOUS = "serious"
+    # The numbers hold, with a caveat that belongs beside any claim.
+    WARNING = "warning"
+    # How the input was understood.
+    INFO = "info"
+
+
+class Notice(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    code: str
+    params: dict[str, JsonValue] = {}
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        return self._written(CATALOGUE[self.code].sentence)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def remedy(self) -> str | None:
+        remedy = CATALOGUE[self.code].remedy
+        return self._written(remedy) if remedy else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def severity(self) -> Severity:
+        return CATALOGUE[self.code].severity
+
+    @property
+    def title(self) -> str:
+        return _(CATALOGUE[self.code].title)
+
+    def _written(self, template: str) -> str:
+        return _(template, **{name: _in_a_sentence(name, value) for name, value in self.params.items()})
+
+
+@dataclass(frozen=True)
+class NoticeKind:
+    """Call it with its parameters to make a notice.
+
+    Notices are stored, so a released code keeps its parameters. A list parameter is joined with commas, and one named
+    `conditions` holds condition keys, which are shown by their translated labels.
+    """
+
+    code: str
+    severity: Severity
+    # Two or three words, for a tag in a table row.
+    title: str
+    sentence: str
+    remedy: str | None = None
+
+    def __post_init__(self) -> None:
+        if CATALOGUE.setdefault(self.code, self) is not self:
+            raise ValueError(f"notice code {self.code} is declared twice")
+
+    def __call__(self, **params: object) -> Notice:
+        cleaned = {name: _storable(value) for name, value in params.items()}
+        return Notice.model_validate({"code": self.code, "params": cleaned})
+
+
+CATALOGUE: dict[str, NoticeKind] = {}
+
+_LISTED_AT_MOST = 8
+
+
+def ranked(notices: list[Notice]) -> list[Notice]:
+    """Each notice once, the most serious first."""
+    unique = {(notice.code, repr(notice.params)): notice for notice in notices}
+    return sorted(unique.values(), key=lambda notice: list(Severity).index(notice.severity))
+
+
+def _storable(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_storable(each) for each in value]
+    return storable(value) if isinstance(value, str) else value
+
+
+def _in_a_sentence(name: str, value: JsonValue) -> object:
+    if not isinstance(value, list):
+        return value
+    if name == "conditions":
+        return ", ".join(label_of(str(key)) for key in value)
+    listed = ", ".join(map(str, value[:_LISTED_AT_MOST]))
+    hidden = len(value) - _LISTED_AT_MOST
+    return _("{listed} and {count:,} more", listed=listed, count=hidden) if hidden > 0 else listed

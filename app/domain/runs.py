@@ -1,0 +1,93 @@
+"""One model measured on one benchmark under one set of conditions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict
+
+from .conditions import Conditions
+from .items import ItemScores, ItemSet
+from .metrics import Metric
+from .notices import Notice
+from .texts import TextChunk
+
+
+class SourceFile(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    size: int
+    sha256: str
+
+
+class Run(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    model: str
+    benchmark: str
+    conditions: Conditions = {}
+    # The condition keys that a person stated; the others were read from the file.
+    stated: list[str] = []
+    # Shown but never blocking: backend, seeds, batch size, hardware.
+    recorded: dict[str, str] = {}
+    # The first is the headline.
+    metrics: list[Metric]
+    # The digest of its `ItemSet`, where any metric has per-item scores.
+    item_set: str | None = None
+    # The item label that a file or a person declared to be the sampled unit.
+    cluster: str | None = None
+    has_texts: bool = False
+    # Totals over the whole run, in US dollars and tokens.
+    cost: float | None = None
+    tokens: int | None = None
+    reported_by: str | None = None
+    import_id: str
+    files: list[SourceFile] = []
+    harness_run_id: str | None = None
+    started_at: datetime | None = None
+    notices: list[Notice] = []
+    created_at: datetime
+    created_by: str | None = None
+    archived: bool = False
+
+    @property
+    def headline(self) -> Metric:
+        return self.metrics[0]
+
+    @property
+    def source(self) -> str:
+        return f"by {self.reported_by.casefold()}" if self.reported_by else f"import {self.import_id}"
+
+    @property
+    def measured_at(self) -> datetime:
+        return self.started_at or self.created_at
+
+    def metric(self, name: str) -> Metric | None:
+        return next((metric for metric in self.metrics if metric.name == name), None)
+
+    def conditions_of(self, metric: Metric) -> Conditions:
+        return self.conditions | metric.conditions
+
+
+@dataclass(frozen=True)
+class RunData:
+    """A run with its per-item scores, by metric name. Texts travel with it only on the way into the store."""
+
+    run: Run
+    items: ItemSet | None = None
+    scores: Mapping[str, ItemScores] = field(default_factory=dict)
+    texts: Sequence[TextChunk] = ()
+
+
+class Edit(BaseModel):
+    """One correction to a run. Scores are never edited."""
+
+    model_config = ConfigDict(frozen=True)
+
+    at: datetime
+    by: str | None
+    field: str
+    before: bool | int | float | str | None
+    after: bool | int | float | str | None

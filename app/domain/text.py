@@ -1,0 +1,20 @@
+"""Users' text, made safe to store and to compare."""
+
+import hashlib
+import json
+import unicodedata
+
+
+def storable(text: str) -> str:
+    """Both databases refuse lone surrogates, and PostgreSQL refuses NUL."""
+    return text.encode("utf-8", "replace").decode().replace("\0", "\ufffd")
+
+
+def clean_name(text: str) -> str:
+    """One line in one Unicode normal form: macOS hands out Korean file names decomposed."""
+    return " ".join(unicodedata.normalize("NFC", storable(text)).split())
+
+
+def digest(*parts: object) -> str:
+    """SHA-256 of JSON values. Digests are stored, so this spelling of JSON must never change."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()

@@ -1,0 +1,37 @@
+"""What a metric's name says of its kind, range and direction, for files that do not say."""
+
+import re
+from dataclasses import dataclass
+
+from ..domain.metrics import UNIT, Bounds, MetricKind
+
+
+@dataclass(frozen=True)
+class KnownMetric:
+    kind: MetricKind
+    bounds: Bounds | None
+    higher_is_better: bool = True
+
+
+_PERCENT: Bounds = (0.0, 100.0)
+
+# The first pattern that matches a whole name wins.
+_KNOWN = {
+    r"(\w+_)?(perplexity|ppl)|bits_per_byte|bpb|ter|퍼플렉서티": KnownMetric(MetricKind.CORPUS, None, False),
+    r"wer|cer": KnownMetric(MetricKind.CORPUS, None, False),
+    r"(\w+_)?(loss|latency|mae|mse)(_\w+)?": KnownMetric(MetricKind.GRADED, None, False),
+    r"(sacre)?bleu|chrf\+*": KnownMetric(MetricKind.CORPUS, _PERCENT),
+    r"(macro_|micro_|weighted_)?f1(_score|_macro|_micro)?|auc|auroc": KnownMetric(MetricKind.CORPUS, UNIT),
+    r"mcc": KnownMetric(MetricKind.CORPUS, (-1.0, 1.0)),
+    r"inst_level_\w+": KnownMetric(MetricKind.CORPUS, UNIT),
+    r"mc2": KnownMetric(MetricKind.GRADED, UNIT),
+    r"(error|failure|hallucination)_rate|오답률|오류율|실패율": KnownMetric(MetricKind.PROPORTION, UNIT, False),
+    r"(\w+_)?(acc|accuracy)(_norm\w*)?|(\w+_)?exact_match|q?em|mc1|pass(@|_at_)?1|(pass|success)_rate|resolved"
+    r"|정확도|정답률|성공률": KnownMetric(MetricKind.PROPORTION, UNIT),
+}
+
+
+def known_metric(name: str) -> KnownMetric | None:
+    # What follows a comma is an lm-eval filter.
+    bare = re.sub(r"[\s-]+", "_", name.partition(",")[0].strip().lower())
+    return next((known for pattern, known in _KNOWN.items() if re.fullmatch(pattern, bare)), None)

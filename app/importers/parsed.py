@@ -1,0 +1,50 @@
+"""What an importer hands over: what the files say, with None wherever they say nothing."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ..domain.items import ItemScores, ItemSet
+from ..domain.metrics import Aggregate, Bounds, MetricKind
+from ..domain.notices import Notice
+from ..domain.texts import TextChunk
+from .files import InputFile
+
+
+@dataclass
+class ParsedMetric:
+    """Give `scores`, `reported` or both: they are checked against each other later, in one place."""
+
+    name: str
+    scores: ItemScores | None = None
+    reported: Aggregate | None = None
+    kind: MetricKind | None = None
+    bounds: Bounds | None = None
+    higher_is_better: bool | None = None
+    # Scorer, judge and aggregation.
+    conditions: dict[str, object] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+
+
+@dataclass
+class ParsedRun:
+    model: str | None
+    benchmark: str | None
+    # The first is the headline.
+    metrics: list[ParsedMetric]
+    files: list[InputFile]
+    # Normalised later. A missing key or None is unknown.
+    conditions: dict[str, object] = field(default_factory=dict)
+    recorded: dict[str, object] = field(default_factory=dict)
+    items: ItemSet | None = None
+    cluster: str | None = None
+    texts: list[TextChunk] = field(default_factory=list)
+    cost: float | None = None
+    tokens: int | None = None
+    reported_by: str | None = None
+    # The harness's own id or start time: later per-item files find their run by it.
+    harness_run_id: str | None = None
+    started_at: datetime | None = None
+    # Per-item scores that came without their results file. `benchmark` is then the task, which may be one subject of
+    # the stored run, and item ids and metric names are as they would be had the files come together.
+    samples_only: bool = False
+    notices: list[Notice] = field(default_factory=list)

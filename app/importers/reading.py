@@ -1,0 +1,93 @@
+"""The state of one import while its files are read."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ..domain.errors import AnswerNeeded, InputError
+from ..domain.language import _
+from ..domain.notices import Notice
+from ..domain.notices.importing import FILE_SKIPPED
+from ..domain.options import ImportOptions
+from .files import InputFile
+from .parsed import ParsedRun
+
+# What reading JSON of the wrong shape raises.
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Question:
+    file: str
+    # The import option that answers it, with its scope if it has one: `scale@KoQuiz`.
+    option: str
+    message: str
+
+
+@dataclass(frozen=True)
+class ColumnReading:
+    header: str
+    role: str
+    examples: Sequence[str]
+
+
+@dataclass(frozen=True)
+class TableReading:
+    """How a table was understood, for the preview."""
+
+    file: str
+    # Answers are remembered under this digest of the header.
+    header_digest: str
+    layout: str
+    encoding: str | None
+    columns: Sequence[ColumnReading]
+    remembered: Mapping[str, str]
+
+
+@dataclass
+class Reading:
+    options: ImportOptions = field(default_factory=ImportOptions)
+    # The answers last given for a table with this header digest.
+    recall: Callable[[str], Mapping[str, str]] = lambda header_digest: {}
+    # Told of each file as its reading starts.
+    on_file: Callable[[InputFile], None] = lambda file: None
+    runs: list[ParsedRun] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    tables: list[TableReading] = field(default_factory=list)
+
+    def skip(self, file: InputFile, reason: str) -> None:
+        self.notices.append(FILE_SKIPPED(file=file.name, reason=reason))
+
+    @contextmanager
+    def attempt(self, file: InputFile) -> Iterator[None]:
+        """Read one file. If that fails, none of its runs are kept and the other files go on.
+
+        An error's message gives the place and the remedy; the file's name is added here.
+        """
+        self.on_file(file)
+        kept = len(self.runs)
+        try:
+            yield
+        except AnswerNeeded as error:
+            del self.runs[kept:]
+            self.questions.append(Question(file.name, error.field or "", str(error)))
+        except InputError as error:
+            del self.runs[kept:]
+            self.skip(file, str(error))
+        except _MALFORMED as error:
+            del self.runs[kept:]
+            reason = _(
+                "A field is missing or of the wrong type ({detail}). Upload the file as the harness wrote it.",
+                detail=f"{type(error).__name__}: {str(error)[:80]}",
+            )
+            self.skip(file, reason)
+
+
+@dataclass(frozen=True)
+class Format:
+    """`read` gets every file that `recognises` claimed, as one run may span several."""
+
+    name: str
+    recognises: Callable[[InputFile], bool]
+    read: Callable[[Sequence[InputFile], Reading], None]

@@ -27,6 +27,8 @@ class Run(BaseModel):
     id: str
     model: str
     benchmark: str
+    # The benchmark as the file named it: later per-item files carry that name, even after a renaming.
+    imported_benchmark: str | None = None
     conditions: Conditions = {}
     # The condition keys that a person stated; the others were read from the file.
     stated: list[str] = []
@@ -91,3 +93,13 @@ class Edit(BaseModel):
     field: str
     before: bool | int | float | str | None
     after: bool | int | float | str | None
+
+
+@dataclass(frozen=True)
+class RunIdentity:
+    # Names, conditions and every score: importing it again stores nothing new.
+    whole: str
+    # The harness's id and reported figures, without per-item scores: the same with and without samples files.
+    report: str | None
+    # Files and scores, without names: the same file under another name.
+    content: str

@@ -45,6 +45,7 @@ SET_IGNORED = NoticeKind(
     Severity.WARNING,
     N_("setting ignored"),
     N_("{key} was stated as {stated}, but the file shows {in_file}, which is used."),
+    N_("If the file is wrong, state it for this one run, in the preview or on the run's page."),
 )
 RANGE_UNKNOWN = NoticeKind(
     "range_unknown",
@@ -84,4 +85,20 @@ RUNS_COMPLETED = NoticeKind(
     Severity.INFO,
     N_("completed"),
     N_("Stored runs that now have their per-item scores: {count:,}."),
+)
+SAMPLES_DISAGREE = NoticeKind(
+    "samples_disagree",
+    Severity.WARNING,
+    N_("samples disagree"),
+    N_(
+        "The items of {metric} average {recomputed:.4g}, but the harness reports {reported:.4g} and no item count. "
+        "Rows may be missing, so the reported score is used, unpaired."
+    ),
+    N_("Upload the complete per-item files to finish this run."),
+)
+NO_SCORE = NoticeKind(
+    "no_score",
+    Severity.WARNING,
+    N_("no score"),
+    N_("{file} has no score for {model} on {benchmark}, so that run is left out."),
 )

@@ -1,0 +1,116 @@
+"""Every run against every other, by the same tests as `compare` but without a loop over pairs."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..domain.items import Floats, Integers
+from .curves import p_values
+from .inference import Inference
+from .moments import Moments, independent_difference
+from .pair_sums import pair_sums
+from .pairing import composite_difference, make_up, paired_moments, shared_layout
+from .samples import Composite, ItemSample, Sample
+
+Flags = NDArray[np.bool_]
+
+# Runs are taken this many against this many at a time, which bounds the working memory.
+TILE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Pairwise:
+    """[i, j] holds run i minus run j. The p-value is NaN where there is no test, as on the diagonal."""
+
+    difference: Floats
+    p_value: Floats
+
+
+def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> Pairwise:
+    """`paired` is symmetric and M×M, or M×M×parts for composites. Item samples share one axis, with NaN in the gaps.
+
+    Each pair is tested once, with the earlier sample as the base.
+    """
+    runs = len(samples)
+    difference, p = np.zeros((runs, runs)), np.full((runs, runs), np.nan)
+    for new, base in _tiles(runs):
+        moments = _differences(samples, new, base, np.asarray(paired)[new, base])
+        difference[new, base], difference[base, new] = moments.mean, 0.0 - moments.mean
+        p[new, base] = p[base, new] = p_values(moments, inference)
+    return Pairwise(difference, p)
+
+
+def _tiles(runs: int) -> Iterator[tuple[Integers, Integers]]:
+    blocks = [np.arange(start, min(start + TILE, runs)) for start in range(0, runs, TILE)]
+    for position, rows in enumerate(blocks):
+        for columns in blocks[: position + 1]:
+            new, base = np.nonzero(rows[:, None] > columns)
+            if len(new):
+                yield rows[new], columns[base]
+
+
+def _differences(samples: Sequence[Sample], new: Integers, base: Integers, paired: Flags) -> Moments:
+    """The moments of samples[new[k]] − samples[base[k]] for each k."""
+    samples, new, base = _involved(samples, new, base)
+    sides = Moments.stack([sample.moments for sample in samples])
+    result = np.array(np.broadcast_arrays(*independent_difference(sides.take(base), sides.take(new))))
+    kinds = _kinds(samples)
+    pair_kinds = np.where(paired.reshape(len(new), -1).any(axis=1), kinds[new] * len(samples) + kinds[base], -1)
+    for kind in np.unique(pair_kinds[pair_kinds >= 0]):
+        chosen = np.flatnonzero(pair_kinds == kind)
+        moments = _paired_differences(*_involved(samples, new[chosen], base[chosen]), paired[chosen])
+        if moments is not None:
+            for row, field in zip(result, moments, strict=True):
+                row[chosen] = field
+    return Moments(*result)
+
+
+def _paired_differences(samples: Sequence[Sample], new: Integers, base: Integers, paired: Flags) -> Moments | None:
+    """For pairs whose new runs are all of one kind, as are their bases. None where those kinds cannot be paired."""
+    one, other = samples[base[0]], samples[new[0]]
+    if isinstance(one, ItemSample) and isinstance(other, ItemSample):
+        layout = shared_layout(one, other)
+        sums = pair_sums([cast(ItemSample, sample).means for sample in samples], new, base, layout)
+        sides = Moments.stack([sample.moments for sample in samples])
+        return paired_moments(sums, layout, sides.take(base), sides.take(new))
+    if isinstance(one, Composite) and isinstance(other, Composite) and make_up(one) == make_up(other):
+        flags = np.broadcast_to(paired.reshape(len(new), -1), (len(new), len(one.parts)))
+        columns = zip(*(cast(Composite, sample).parts for sample in samples), strict=True)
+        parts = [_differences(column, new, base, flag) for column, flag in zip(columns, flags.T, strict=True)]
+        return composite_difference(one, parts)
+    return None
+
+
+def _involved(samples: Sequence[Sample], new: Integers, base: Integers) -> tuple[list[Sample], Integers, Integers]:
+    """Only the samples that these pairs name, with the pairs renumbered."""
+    used = np.zeros(len(samples), dtype=bool)
+    used[new] = used[base] = True
+    positions = np.cumsum(used) - 1
+    return [samples[index] for index in np.flatnonzero(used)], positions[new], positions[base]
+
+
+def _kinds(samples: Sequence[Sample]) -> Integers:
+    """A code for each sample, shared by those that differ in nothing but their scores."""
+    codes: dict[Hashable, int] = {}
+    contents: dict[int, bytes] = {}
+
+    def content(labels: Integers | None) -> bytes | None:
+        if labels is not None and id(labels) not in contents:
+            contents[id(labels)] = labels.tobytes()
+        return contents.get(id(labels))
+
+    def kind(sample: Sample) -> Hashable:
+        if isinstance(sample, ItemSample):
+            return (
+                len(sample.means),
+                sample.bounds,
+                sample.pass_fail,
+                content(sample.clusters),
+                content(sample.subjects),
+            )
+        return make_up(sample) if isinstance(sample, Composite) else None
+
+    return np.array([codes.setdefault(kind(sample), len(codes)) for sample in samples], dtype=np.int64)

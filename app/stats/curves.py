@@ -1,0 +1,71 @@
+"""One curve gives the p-value and the interval: the interval is the values that the test does not reject."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+from ..domain.items import Floats
+from . import padded
+from .binomial import standardised
+from .inference import Inference
+from .moments import Design, Moments, Numbers
+
+# Each round of a search narrows its bracket by this factor; the rounds together, to a float's precision.
+STEPS = 128
+ROUNDS = 7
+_FRACTIONS = np.linspace(0, 1, STEPS + 1)
+
+
+def p_values(differences: Moments, inference: Inference) -> Numbers:
+    """Two-sided, against no difference; NaN where there is no test. Comparisons and rank ranges both come here."""
+    fields = Moments(*np.broadcast_arrays(*differences))
+    measured = np.isfinite(fields.mean + (fields.ordinary if inference.normal else fields.variance))
+    p = np.full(measured.shape, np.nan)
+    designs = np.full(measured.shape, Design.REPORTED) if inference.normal else fields.design
+    for design in Design:
+        chosen = measured & (designs == design)
+        if chosen.all():
+            return _p_of_design(design, differences) + np.zeros_like(p)
+        if chosen.any():
+            p[chosen] = _p_of_design(design, fields.take(chosen))
+    return p
+
+
+def two_sided(z: Numbers) -> Numbers:
+    return 2 * special.ndtr(-np.abs(z))
+
+
+def limit(accepts: Callable[[Floats], Numbers], inside: float, outside: float, null: float, null_holds: bool) -> float:
+    """The accepted value furthest from `inside` towards `outside`.
+
+    The test at the null has the last word on which side of it the limit lies, even where a curve is not monotone.
+    """
+    if min(inside, outside) <= null <= max(inside, outside):
+        inside, outside = (null, outside) if null_holds else (inside, null)
+    for _ in range(ROUNDS):
+        trials = inside + (outside - inside) * _FRACTIONS
+        trials[-1] = outside
+        accepted = np.flatnonzero(accepts(trials[1:-1]))
+        last = accepted[-1] + 1 if len(accepted) else 0
+        inside, outside = trials[last], trials[last + 1]
+    return float(inside)
+
+
+def in_agreement(limits: tuple[float, float], null: float, shown: int) -> tuple[float, float]:
+    """Move a limit that rounding has left on the wrong side of the null. `shown` is the sign that the test shows."""
+    low, high = limits
+    low = max(low, math.nextafter(null, math.inf)) if shown > 0 else min(low, null)
+    high = min(high, math.nextafter(null, -math.inf)) if shown < 0 else max(high, null)
+    return low, high
+
+
+def _p_of_design(design: Design, differences: Moments) -> Numbers:
+    if design is Design.BINOMIAL:
+        return two_sided(standardised(differences.mean, differences.null_variance))
+    if design is Design.REPORTED:
+        return two_sided(standardised(differences.mean, differences.ordinary))
+    if design is Design.UNBOUNDED:
+        return 2 * special.stdtr(differences.df, -np.abs(standardised(differences.mean, differences.variance)))
+    return padded.p_value(differences, padded.DIFFERENCE)

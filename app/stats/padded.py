@@ -1,0 +1,61 @@
+"""The padded interval: a Beta distribution fitted by moments, after adding pseudo-items at both ends of the range.
+
+A small sample can miss rare extreme items; the pseudo-items stand in for them. The construction is this project's
+own, and rests on simulation (benchmarks/coverage.py), not on proof.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from .moments import Moments, Numbers
+
+
+class Padding(NamedTuple):
+    """The pseudo-items' weights: at the end of the range that a limit faces, and at the other."""
+
+    near: float
+    far: float
+
+
+SCORE = Padding(0.75, 0.25)
+DIFFERENCE = Padding(1.0, 0.5)
+COMPOSITE = Padding(1.0, 1e-9)
+
+
+def interval(moments: Moments, padding: Padding, alpha: float) -> tuple[float, float]:
+    span = moments.high - moments.low
+    tail = special.ndtr(special.stdtrit(moments.df, alpha / 2))
+
+    def reach(room: Numbers) -> Numbers:
+        return span * special.betaincinv(*_beta(room / span, moments, padding), tail)
+
+    low = moments.low + reach(moments.mean - moments.low)
+    high = moments.high - reach(moments.high - moments.mean)
+    return float(min(low, moments.mean)), float(max(high, moments.mean))
+
+
+@np.errstate(invalid="ignore")
+def p_value(moments: Moments, padding: Padding) -> Numbers:
+    """Two-sided, against a mean of zero."""
+    span = moments.high - moments.low
+    above = moments.mean > 0
+    room = np.where(above, moments.mean - moments.low, moments.high - moments.mean)
+    null = np.where(above, -moments.low, moments.high)
+    tail = special.betainc(*_beta(room / span, moments, padding), null / span)
+    p = np.minimum(1.0, 2 * special.stdtr(moments.df, special.ndtri(tail)))
+    return np.where(moments.mean == 0, 1.0, p)
+
+
+def _beta(mean: Numbers, moments: Moments, padding: Padding) -> tuple[Numbers, Numbers]:
+    """The shape of the distribution behind the lower limit of a mean on 0 to 1."""
+    n, (near, far) = moments.size, padding
+    mean = np.clip(mean, 0.0, 1.0)
+    variance = moments.variance / (moments.high - moments.low) ** 2
+    total = n + near + far
+    centre = (n * mean + far) / total
+    scatter = n**2 * variance + n * (mean - centre) ** 2 + near * centre**2 + far * (1 - centre) ** 2
+    # Scores within their range give at least `total`. The floor only meets a variance that no such scores could have.
+    concentration = np.maximum(centre * (1 - centre) * total * (total + 1) / scatter - 1, 1e-3)
+    return centre * concentration, (1 - centre) * concentration

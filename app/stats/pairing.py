@@ -1,0 +1,130 @@
+"""Which items two samples are compared on, and the moments of new − ratio·base over them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..domain.metrics import Bounds
+from .binomial import PairedCounts, UnpairedRates
+from .moments import Design, Moments, Numbers, denoised, independent_difference, weighted_mean
+from .samples import Composite, ItemSample, Sample
+from .sums import UNBOUNDED, Layout, Sums, item_moments, item_sums
+
+Paired = bool | Sequence[bool]
+
+
+class Pairing(NamedTuple):
+    paired: bool
+    # The moments of new − ratio·base, each measured from the bottom of the range, for one ratio or an array of them.
+    at: Callable[[Numbers], Moments]
+    # Given only where both samples are plain pass/fail.
+    counts: PairedCounts | UnpairedRates | None = None
+
+
+def pair(base: Sample, new: Sample, paired: Paired) -> Pairing:
+    """Samples that cannot be paired, such as aggregates or composites of different make-up, are independent."""
+    if np.any(paired):
+        if isinstance(base, ItemSample) and isinstance(new, ItemSample):
+            return _pair_items(base, new)
+        if isinstance(base, Composite) and isinstance(new, Composite) and make_up(base) == make_up(new):
+            parts = pair_parts(base, new, paired)
+            return Pairing(
+                any(part.paired for part in parts),
+                lambda ratio: composite_difference(base, [part.at(ratio) for part in parts], ratio),
+            )
+    return _pair_independent(base.moments, new.moments)
+
+
+def pair_parts(base: Composite, new: Composite, paired: Paired) -> list[Pairing]:
+    flags = np.broadcast_to(paired, len(base.parts))
+    return [pair(one, other, bool(flag)) for one, other, flag in zip(base.parts, new.parts, flags, strict=True)]
+
+
+def make_up(composite: Composite) -> tuple[object, ...]:
+    """Equal for composites that can be compared part by part."""
+    return (composite.bounds, *composite.shares.round(12).tolist(), *(part.bounds for part in composite.parts))
+
+
+def composite_difference(composite: Composite, differences: Sequence[Moments], ratio: Numbers = 1.0) -> Moments:
+    parts = Moments.stack(differences)
+    by_part = (-1,) + (1,) * (parts.mean.ndim - 1)
+    spans = np.reshape([part.moments.high - part.moments.low for part in composite.parts], by_part)
+    total = weighted_mean(parts.mapped(1 / spans), composite.shares.reshape(by_part), -ratio, 1.0)
+    return total.mapped(composite.bounds[1] - composite.bounds[0])
+
+
+def shared_layout(base: ItemSample, new: ItemSample) -> Layout:
+    return Layout(
+        _widest(base.bounds, new.bounds),
+        base.pass_fail and new.pass_fail,
+        new.clusters if base.clusters is None else base.clusters,
+        new.subjects if base.subjects is None else base.subjects,
+    )
+
+
+def paired_moments(sums: Sums, layout: Layout, base: Moments, new: Moments, ratio: Numbers = 1.0) -> Moments:
+    """From the sums of per-item differences. A side that has no interval of its own leaves the difference none."""
+    low, high = layout.bounds or UNBOUNDED
+    moments = item_moments(sums, layout, -ratio * (high - low), high - low)
+    return moments._replace(
+        variance=np.where(np.isnan(base.variance + new.variance), np.nan, moments.variance),
+        ordinary=np.where(np.isnan(base.ordinary + new.ordinary), np.nan, moments.ordinary),
+    )
+
+
+def _pair_independent(base: Moments, new: Moments) -> Pairing:
+    counts = None
+    if max(base.design, new.design) == Design.BINOMIAL:
+        counts = UnpairedRates(float(base.mean), float(base.count), float(new.mean), float(new.count))
+    floor = min(base.low, new.low)
+    if np.isfinite(floor):
+        base, new = base.mapped(1.0, -floor), new.mapped(1.0, -floor)
+    return Pairing(False, lambda ratio: independent_difference(base, new, ratio), counts)
+
+
+def _pair_items(base: ItemSample, new: ItemSample) -> Pairing:
+    if len(base.means) != len(new.means):
+        raise ValueError("paired samples must be aligned on the same items")
+    layout = shared_layout(base, new)
+    differences = new.means - base.means
+    shared = ~np.isnan(differences)
+    magnitude = float(np.abs(base.means[shared]).mean()) if shared.any() else 0.0
+    of_difference = item_sums(differences, layout, magnitude)
+    sides: list[Sums] = []
+
+    def at(ratio: Numbers) -> Moments:
+        sums = of_difference
+        if np.ndim(ratio) or ratio != 1:
+            if not sides:
+                floor = (layout.bounds or (0.0, 0.0))[0]
+                sides.extend(item_sums(np.where(shared, side.means - floor, np.nan), layout) for side in (base, new))
+            sums = _sums_at(ratio, sums, *sides)
+        return paired_moments(sums, layout, base.moments, new.moments, ratio)
+
+    counts = None
+    if layout.design is Design.BINOMIAL:
+        flags = (base.means + new.means == 2, differences > 0, differences < 0, shared)
+        counts = PairedCounts(*(int(np.count_nonzero(flag)) for flag in flags))
+    return Pairing(True, at, counts)
+
+
+def _sums_at(ratio: Numbers, difference: Sums, base: Sums, new: Sums) -> Sums:
+    """A sum of squares of new − ratio·base is quadratic in the ratio, so three of them give it without the items."""
+    if np.ndim(ratio):
+        difference, base, new = (Sums(*(np.asarray(field)[..., None] for field in s)) for s in (difference, base, new))
+
+    def squares(of_difference: Numbers, of_base: Numbers, of_new: Numbers) -> Numbers:
+        terms = (ratio * of_difference, (1 - ratio) * of_new, ratio * (ratio - 1) * of_base)
+        return np.maximum(denoised(sum(terms), sum(np.abs(term) for term in terms)), 0.0)
+
+    return difference._replace(
+        mean=denoised(new.mean - ratio * base.mean, np.abs(new.mean)),
+        squares=squares(difference.squares, base.squares, new.squares),
+        cluster_squares=squares(difference.cluster_squares, base.cluster_squares, new.cluster_squares),
+        adjusted_squares=squares(difference.adjusted_squares, base.adjusted_squares, new.adjusted_squares),
+    )
+
+
+def _widest(one: Bounds | None, other: Bounds | None) -> Bounds | None:
+    return (min(one[0], other[0]), max(one[1], other[1])) if one and other else None

@@ -1,0 +1,50 @@
+"""Rank ranges from pairwise tests, corrected by Holm's (1979) procedure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..domain.items import Floats
+from .all_pairs import Flags, Pairwise
+
+
+@dataclass(frozen=True)
+class RankRange:
+    best: int
+    worst: int
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """Adjusted p-values, each row of a matrix being a family of its own. NaN is no test, and stays NaN."""
+    p = np.asarray(p_values, dtype=np.float64)
+    order = np.argsort(p, axis=-1)
+    remaining = np.count_nonzero(~np.isnan(p), axis=-1, keepdims=True) - np.arange(p.shape[-1])
+    stepped = np.maximum.accumulate(np.take_along_axis(p, order, axis=-1) * remaining, axis=-1)
+    adjusted = np.empty_like(p)
+    np.put_along_axis(adjusted, order, np.minimum(stepped, 1.0), axis=-1)
+    return adjusted
+
+
+def separations(pairwise: Pairwise, alpha: float, simultaneous: bool = False) -> Flags:
+    """[i, j] is True where run i is shown to differ from run j.
+
+    Each row holds at the level by itself, so the matrix need not be symmetric. If `simultaneous`, the whole table holds.
+    """
+    if not simultaneous:
+        return holm(pairwise.p_value) < alpha
+    below = np.tri(len(pairwise.p_value), k=-1, dtype=bool)
+    separated = np.zeros_like(below)
+    separated[below] = holm(pairwise.p_value[below]) < alpha
+    return separated | separated.T
+
+
+def rank_ranges(
+    pairwise: Pairwise, alpha: float, higher_is_better: bool, simultaneous: bool = False
+) -> list[RankRange]:
+    """Best is 1 plus the runs shown better; worst is the number of runs less those shown worse."""
+    separated = separations(pairwise, alpha, simultaneous)
+    lead = pairwise.difference if higher_is_better else -pairwise.difference
+    best = 1 + np.count_nonzero(separated & (lead < 0), axis=1)
+    worst = len(lead) - np.count_nonzero(separated & (lead > 0), axis=1)
+    return [RankRange(*limits) for limits in zip(best.tolist(), worst.tolist(), strict=True)]

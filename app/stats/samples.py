@@ -1,0 +1,137 @@
+"""The four ways in which a score can be known. A sample's arrays must not change once it is made."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar, cast
+
+import numpy as np
+
+from ..domain.items import Floats, Integers
+from ..domain.metrics import UNIT, Bounds
+from .moments import Design, Moments, weighted_mean
+from .sums import UNBOUNDED, Layout, item_moments, item_sums
+
+
+@dataclass(frozen=True, eq=False)
+class ItemSample:
+    """Per-item means, NaN where an item is unscored or absent.
+
+    `pass_fail` promises one 0 or 1 for each item, with no repeats. `clusters` and `subjects` give each item a code.
+    With `subjects` the score is the mean of the subjects' means.
+    """
+
+    means: Floats
+    bounds: Bounds | None
+    pass_fail: bool
+    clusters: Integers | None = None
+    subjects: Integers | None = None
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.bounds, self.pass_fail, self.clusters, self.subjects)
+
+    @cached_property
+    def moments(self) -> Moments:
+        return item_moments(item_sums(self.means, self.layout), self.layout, *(self.bounds or UNBOUNDED))
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """A reported share of n items. Rounding may have left value·n short of a whole number."""
+
+    value: float
+    n: int
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.value <= 1 or self.n < 0:
+            raise ValueError(f"{self.value} of {self.n} items is not a proportion")
+
+    @property
+    def bounds(self) -> Bounds:
+        return UNIT
+
+    @cached_property
+    def moments(self) -> Moments:
+        n = float(self.n)
+        variance = self.value * (1 - self.value) / n if n else math.nan
+        return Moments(self.value, *UNIT, Design.BINOMIAL, n, variance, n, ordinary=variance)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A reported score with its standard error, if any. `item_mean` is False for corpus BLEU, F1 and the like."""
+
+    value: float
+    stderr: float | None
+    bounds: Bounds | None
+    n: int | None = None
+    item_mean: bool = True
+
+    @cached_property
+    def moments(self) -> Moments:
+        low, high = self.bounds or UNBOUNDED
+        design = Design.APPROXIMATE if self.bounds and self.item_mean else Design.REPORTED
+        moments = Moments(self.value, low, high, design, math.nan if self.n is None else float(self.n))
+        if not self.stderr or not 0 < self.stderr * self.stderr < math.inf:
+            return moments
+        variance = self.stderr**2
+        # No sample's mean lies nearer to a bound than its standard error; one reported so was rounded.
+        room = min(max(min(self.value - low, high - self.value), self.stderr), (high - low) / 2)
+        size = room * (high - low - room) / variance
+        return moments._replace(variance=variance, ordinary=variance, size=min(size, self.n or math.inf))
+
+
+@dataclass(frozen=True, eq=False)
+class Composite:
+    """A weighted mean of independent parts, each rescaled to 0 to 1 by its own bounds, then mapped onto `bounds`."""
+
+    parts: Sequence["Sample"]
+    weights: Sequence[float]
+    bounds: Bounds = UNIT
+
+    def __post_init__(self) -> None:
+        if not self.parts or len(self.parts) != len(self.weights):
+            raise ValueError("a composite needs at least one part, and one weight for each")
+        if not all(0 < weight < math.inf for weight in self.weights):
+            raise ValueError("weights must be positive")
+        if any(part.bounds is None for part in self.parts):
+            raise ValueError("every part needs bounds")
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The weights, summing to 1."""
+        return np.array(self.weights, dtype=np.float64) / math.fsum(self.weights)
+
+    @cached_property
+    def moments(self) -> Moments:
+        parts = on_unit_scale(Moments.stack([part.moments for part in self.parts]))
+        low, high = self.bounds
+        return weighted_mean(parts, self.shares, *UNIT).mapped(high - low, low)
+
+
+Sample = ItemSample | Proportion | Summary | Composite
+SomeSample = TypeVar("SomeSample", bound=Sample)
+
+
+def flipped(sample: SomeSample) -> SomeSample:
+    """Mirror a bounded sample within its range: passes become failures, and lower-is-better becomes higher."""
+    if sample.bounds is None:
+        raise ValueError("an unbounded sample has no mirror image")
+    mirror = sum(sample.bounds)
+    result: Sample = sample
+    if isinstance(result, ItemSample):
+        result = replace(result, means=mirror - result.means)
+    elif isinstance(result, Composite):
+        result = replace(result, parts=[flipped(part) for part in result.parts])
+    else:
+        result = replace(result, value=mirror - result.value)
+    return cast(SomeSample, result)
+
+
+def on_unit_scale(moments: Moments) -> Moments:
+    span = moments.high - moments.low
+    unit = moments.mapped(1 / span, -moments.low / span)
+    # Dividing, unlike multiplying by the reciprocal, keeps a score at its bound exactly there.
+    return unit._replace(mean=(moments.mean - moments.low) / span, low=0.0, high=1.0)

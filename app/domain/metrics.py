@@ -52,7 +52,18 @@ class Metric(BaseModel):
     higher_is_better: bool = True
     # Laid over the run's own conditions: scorer, judge and aggregation.
     conditions: Conditions = {}
-    # Whether per-item scores are stored. If not, `reported` is the score.
-    per_item: bool = False
+    # How many items its per-item scores cover. Without any, `reported` is the score.
+    attempted: int = 0
     reported: Aggregate | None = None
     notices: list[Notice] = []
+
+    @property
+    def per_item(self) -> bool:
+        return self.attempted > 0
+
+    @property
+    def has_uncertainty(self) -> bool:
+        """Whether there is anything to build an interval from."""
+        if self.per_item or self.reported is None:
+            return self.per_item
+        return bool(self.reported.stderr or (self.reported.n and self.kind is MetricKind.PROPORTION))

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict
 
-from .conditions import Conditions
+from .conditions import NOT_APPLICABLE, Conditions
 from .items import ItemScores, ItemSet
 from .metrics import Metric
 from .notices import Notice
@@ -61,6 +61,10 @@ class Run(BaseModel):
     @property
     def source(self) -> str:
         return f"by {self.reported_by.casefold()}" if self.reported_by else f"import {self.import_id}"
+
+    @property
+    def protocol_stated(self) -> bool:
+        return any(self.conditions.get(key, NOT_APPLICABLE) != NOT_APPLICABLE for key in ("harness", "prompt_template"))
 
     @property
     def measured_at(self) -> datetime:

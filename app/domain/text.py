@@ -18,3 +18,8 @@ def clean_name(text: str) -> str:
 def digest(*parts: object) -> str:
     """SHA-256 of JSON values. Digests are stored, so this spelling of JSON must never change."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def folded(text: str) -> str:
+    """The form in which text is searched."""
+    return clean_name(text).casefold()

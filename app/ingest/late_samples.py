@@ -57,7 +57,7 @@ def merged(stored: Run, with_items: RunData) -> RunData:
         same = fuller.metric(metric.name)
         if same is not None and same.per_item:
             notices = [notice for notice in metric.notices if notice.code not in _NOW_SETTLED] + same.notices
-            metric = metric.model_copy(update={"per_item": True, "kind": same.kind, "notices": notices})
+            metric = metric.model_copy(update={"attempted": same.attempted, "kind": same.kind, "notices": notices})
         metrics.append(metric)
     known_files = {file.sha256 for file in stored.files}
     update = {

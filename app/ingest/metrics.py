@@ -66,7 +66,7 @@ def settle_metric(
         bounds=bounds,
         higher_is_better=_higher_is_better(parsed, answers, notices),
         conditions=conditions,
-        per_item=scores is not None,
+        attempted=0 if scores is None else scores.attempted,
         reported=_with_count(parsed.reported, scores, answers, notices),
     )
     return metric.model_copy(update={"notices": notices}), scores

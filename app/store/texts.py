@@ -1,0 +1,48 @@
+"""Item texts, kept apart from scores and read only on drill-down."""
+
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import Column, ForeignKey, Integer, LargeBinary, Table, insert, select
+
+from ..domain.runs import RunData
+from ..domain.texts import ItemText, TextChunk
+from .database import Transaction
+from .packing import pack_json, unpack_json
+from .schema import metadata
+
+CHUNKS_PER_INSERT = 64
+
+texts = Table(
+    "texts",
+    metadata,
+    Column("run_id", ForeignKey("runs.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("item_ids", LargeBinary, nullable=False),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+
+def add_texts(tx: Transaction, data: RunData) -> None:
+    rows = [
+        {"run_id": data.run.id, "number": number, "item_ids": pack_json(chunk.item_ids), "packed": chunk.packed}
+        for number, chunk in enumerate(data.texts)
+    ]
+    for start in range(0, len(rows), CHUNKS_PER_INSERT):
+        tx.connection.execute(insert(texts), rows[start : start + CHUNKS_PER_INSERT])
+
+
+def text_chunks(tx: Transaction, run_id: str, item_ids: Collection[str] | None = None) -> Iterator[TextChunk]:
+    """The chunks that hold any of these items, or all chunks, one at a time."""
+    wanted = None if item_ids is None else set(item_ids)
+    index = select(texts.c.number, texts.c.item_ids).where(texts.c.run_id == run_id).order_by(texts.c.number)
+    for number, packed_ids in tx.connection.execute(index).all():
+        held = unpack_json(packed_ids)
+        if wanted is None or not wanted.isdisjoint(held):
+            chunk = select(texts.c.packed).where(texts.c.run_id == run_id, texts.c.number == number)
+            yield TextChunk(held, tx.connection.execute(chunk).scalar_one())
+
+
+def load_texts(tx: Transaction, run_id: str, item_ids: Collection[str]) -> dict[str, ItemText]:
+    wanted = set(item_ids)
+    chunks = text_chunks(tx, run_id, wanted)
+    return {item_id: text for chunk in chunks for item_id, text in chunk.unpack().items() if item_id in wanted}

@@ -1,0 +1,30 @@
+"""Waivers saved for a benchmark."""
+
+from sqlalchemy import Column, String, Table, Text, delete, insert, select
+
+from ..domain.text import clean_name
+from ..domain.waivers import Waiver
+from .database import Transaction
+from .schema import metadata
+
+waivers = Table(
+    "waivers",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("benchmark", Text, nullable=False, index=True),
+    Column("document", Text, nullable=False),
+)
+
+
+def saved_waivers(tx: Transaction, benchmark: str) -> list[Waiver]:
+    query = select(waivers.c.document).where(waivers.c.benchmark == benchmark).order_by(waivers.c.id)
+    return [Waiver.model_validate_json(document) for document in tx.connection.execute(query).scalars()]
+
+
+def add_waiver(tx: Transaction, benchmark: str, waiver: Waiver) -> None:
+    row = {"id": waiver.id, "benchmark": benchmark, "document": waiver.model_dump_json()}
+    tx.connection.execute(insert(waivers), row)
+
+
+def remove_waiver(tx: Transaction, waiver_id: str) -> bool:
+    return tx.connection.execute(delete(waivers).where(waivers.c.id == clean_name(waiver_id))).rowcount > 0

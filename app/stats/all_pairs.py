@@ -1,5 +1,6 @@
 """Every run against every other, by the same tests as `compare` but without a loop over pairs."""
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -14,11 +15,14 @@ from .moments import Moments, independent_difference
 from .pair_sums import pair_sums
 from .pairing import composite_difference, make_up, paired_moments, shared_layout
 from .samples import Composite, ItemSample, Sample
+from .sums import dense_codes
 
 Flags = NDArray[np.bool_]
 
-# Runs are taken this many against this many at a time, which bounds the working memory.
+# To bound the working memory, at most TILE runs meet TILE others at a time, and fewer where their pairs times their
+# subjects or parts would pass CELLS.
 TILE = 256
+CELLS = 2_500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +40,24 @@ def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> 
     """
     runs = len(samples)
     difference, p = np.zeros((runs, runs)), np.full((runs, runs), np.nan)
-    for new, base in _tiles(runs):
+    for new, base in _tiles(runs, max(map(_breadth, samples), default=1)):
         moments = _differences(samples, new, base, np.asarray(paired)[new, base])
         difference[new, base], difference[base, new] = moments.mean, 0.0 - moments.mean
         p[new, base] = p[base, new] = p_values(moments, inference)
     return Pairwise(difference, p)
 
 
-def _tiles(runs: int) -> Iterator[tuple[Integers, Integers]]:
-    blocks = [np.arange(start, min(start + TILE, runs)) for start in range(0, runs, TILE)]
+def _breadth(sample: Sample) -> int:
+    if isinstance(sample, Composite):
+        return max(len(sample.parts), *map(_breadth, sample.parts))
+    if isinstance(sample, ItemSample) and sample.subjects is not None:
+        return int(dense_codes(sample.subjects).max(initial=0)) + 1
+    return 1
+
+
+def _tiles(runs: int, breadth: int) -> Iterator[tuple[Integers, Integers]]:
+    tile = min(TILE, math.isqrt(CELLS // breadth) + 1)
+    blocks = [np.arange(start, min(start + tile, runs)) for start in range(0, runs, tile)]
     for position, rows in enumerate(blocks):
         for columns in blocks[: position + 1]:
             new, base = np.nonzero(rows[:, None] > columns)

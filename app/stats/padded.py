@@ -44,7 +44,8 @@ def p_value(moments: Moments, padding: Padding) -> Numbers:
     room = np.where(above, moments.mean - moments.low, moments.high - moments.mean)
     null = np.where(above, -moments.low, moments.high)
     tail = special.betainc(*_beta(room / span, moments, padding), null / span)
-    p = np.minimum(1.0, 2 * special.stdtr(moments.df, special.ndtri(tail)))
+    # A tail that underflowed to zero would give p = 0, however few the degrees of freedom.
+    p = np.minimum(1.0, 2 * special.stdtr(moments.df, special.ndtri(np.maximum(tail, 1e-300))))
     return np.where(moments.mean == 0, 1.0, p)
 
 

@@ -1,13 +1,16 @@
-"""The sums of per-item differences for many pairs of runs at once, by matrix products."""
+"""The sums of per-item differences for many pairs of runs at once, by matrix products.
 
-from collections.abc import Sequence
+Within this module a quantity is a runs × runs matrix whose [a, b] belongs to run a minus run b.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..domain.items import Floats, Integers
 from .moments import Numbers, denoised
-from .sums import Layout, Sums, dense_codes
+from .sums import Layout, Sums
 
 # A sum of squares found by subtracting products is only good to about this share of those products.
 CANCELLATION = 1e-12
@@ -23,14 +26,16 @@ class Scores(NamedTuple):
 
     @classmethod
     def of(cls, table: Numbers) -> Self:
+        """Takes the table over, to save a copy."""
         gaps = np.isnan(table)
         if not gaps.any():
             return cls(table, None)
-        return cls(np.where(gaps, 0, table), (~gaps).astype(table.dtype))
+        table[gaps] = 0
+        return cls(table, (~gaps).astype(table.dtype))
 
 
 class Products(NamedTuple):
-    """For each pair, over the columns that both runs have."""
+    """Of the differences, over the columns that both runs have."""
 
     count: Numbers
     total: Numbers
@@ -46,55 +51,96 @@ def pair_sums(runs: Sequence[Floats], new: Integers, base: Integers, layout: Lay
     if not layout.pass_fail:
         # A difference is the same whatever is taken from an item's scores, and small numbers cancel less.
         table -= np.fmin.reduce(table, axis=0)
+    cells = new * len(runs) + base
+
+    def of_pairs(sums: Sums) -> Sums:
+        return Sums(*(field.take(cells) if np.ndim(field) else field for field in sums))
+
     if layout.subjects is None:
-        return _subject_sums(table, layout.clusters, new, base)
+        return of_pairs(_subject_sums(table, layout.clusters))
     subjects = [
-        _subject_sums(table[:, items], None if layout.clusters is None else layout.clusters[items], new, base)
+        of_pairs(_subject_sums(table.take(items, axis=1), None if layout.clusters is None else layout.clusters[items]))
         for items in _members(layout.subjects)
     ]
     return Sums(*(np.array(field) if np.ndim(field[0]) else field[0] for field in zip(*subjects, strict=True)))
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _subject_sums(table: Numbers, clusters: Integers | None, new: Integers, base: Integers) -> Sums:
+def _subject_sums(table: Numbers, clusters: Integers | None) -> Sums:
     scores = Scores.of(table)
-    count, total, squares, magnitude = _products(scores, new, base)
+    count, total, squares, magnitude = _products(scores)
     mean = denoised(total / count, np.sqrt(magnitude / count))
     squares = squares - total * mean
     squares = np.where(squares > CANCELLATION * magnitude, squares, 0.0)
-    sums = Sums(count, mean, squares)
     if clusters is None:
-        return sums
-    number, crowding, plain, adjusted = _cluster_sums(scores, dense_codes(clusters), sums, new, base)
+        return Sums(count, mean, squares)
+    by_cluster = np.zeros((4, *count.shape))
+    for items in _clusters_by_size(clusters):
+        by_cluster += _cluster_sums(scores, items, count, mean)
+    number, crowding, plain, adjusted = by_cluster
     varies = (squares > 0) & (plain > CANCELLATION * magnitude * crowding / count)
     return Sums(count, mean, squares, 0.0, number, crowding, np.where(varies, plain, 0), np.where(varies, adjusted, 0))
 
 
-def _products(scores: Scores, new: Integers, base: Integers) -> Products:
+def _products(scores: Scores) -> Products:
     values, present = scores
-    cross = values @ values.T
+    cross = (values @ values.T).astype(np.float64, copy=False)
     if present is None:
-        totals, own = values.sum(axis=1).astype(np.float64), cross.diagonal().astype(np.float64)
-        count = np.full(len(new), float(values.shape[1]))
-        total, magnitude = totals[new] - totals[base], own[new] + own[base]
+        count = np.full(cross.shape, float(values.shape[1]))
+        totals, own = values.sum(axis=1, keepdims=True).astype(np.float64), cross.diagonal()[:, None]
     else:
-        totals = (values @ present.T).astype(np.float64)
+        count = (present @ present.T).astype(np.float64, copy=False)
+        totals = (values @ present.T).astype(np.float64, copy=False)
         # Only scores of 0 or 1 are held in float32, and they are their own squares.
         own = totals if values.dtype == np.float32 else (values * values) @ present.T
-        count = (present @ present.T)[new, base].astype(np.float64)
-        total, magnitude = totals[new, base] - totals[base, new], own[new, base] + own[base, new]
-    return Products(count, total, magnitude - 2 * cross[new, base], magnitude)
+    magnitude = own + own.T
+    return Products(count, totals - totals.T, magnitude - 2 * cross, magnitude)
 
 
-def _cluster_sums(scores: Scores, clusters: Integers, sums: Sums, new: Integers, base: Integers) -> Floats:
-    """For each pair: the clusters it shares, Σnⱼ², Σeⱼ² and Σeⱼ²/(1 − nⱼ/count)."""
-    result = np.zeros((4, len(new)))
-    for items in _members(clusters):
-        present = None if scores.present is None else scores.present[:, items]
-        size, total, _, _ = _products(Scores(scores.values[:, items], present), new, base)
-        squares = (total - size * sums.mean) ** 2
-        result += (size > 0, size**2, squares, squares / (1 - size / sums.count))
+def _cluster_sums(scores: Scores, items: Integers, count: Floats, mean: Floats) -> Floats:
+    """The clusters shared, Σnⱼ², Σeⱼ² and Σeⱼ²/(1 − nⱼ/count), over clusters of one size: a row of `items` each.
+
+    Where both runs have a whole cluster, nⱼ is fixed and its total acts as one item, so matrix products apply.
+    """
+    size = items.shape[1]
+    values = scores.values.take(items, axis=1)
+    totals = values @ np.ones(size)
+    partial: Numbers = 0.0
+    if scores.present is not None:
+        present = scores.present.take(items, axis=1)
+        scored = present @ np.ones(size)
+        totals[scored < size] = np.nan
+        partial = _partial_cluster_sums(values, present, (scored > 0) & (scored < size), count, mean)
+    number, total, squares, _ = _products(Scores.of(totals))
+    squares = squares - size * mean * (2 * total - number * size * mean)
+    adjusted = np.where(number > 0, squares / (1 - size / count), 0.0)
+    result: Floats = np.array([number, number * size**2, squares, adjusted]) + partial
     return result
+
+
+def _partial_cluster_sums(values: Floats, present: Floats, partial: Numbers, count: Floats, mean: Floats) -> Floats:
+    """The same sums where a run has only some of a cluster, so that nⱼ depends on the pair. Such cases are few."""
+    runs = len(values)
+    result = np.zeros((runs, 4, runs))
+    for cluster in np.flatnonzero(partial.any(axis=0)):
+        rows = np.flatnonzero(partial[:, cluster])
+        scores, has = np.ascontiguousarray(values[:, cluster]), np.ascontiguousarray(present[:, cluster])
+        terms = np.empty((len(rows), 4, runs))
+        size = has[rows] @ has.T
+        terms[:, 0], terms[:, 1] = size > 0, size * size
+        terms[:, 2] = (scores[rows] @ has.T - has[rows] @ scores.T - size * mean[rows]) ** 2
+        terms[:, 3] = terms[:, 2] / (1 - size / count[rows])
+        # Two partial runs meet twice, once from each side.
+        terms *= 1 - partial[:, cluster] / 2
+        result[rows] += terms
+    return result.transpose(1, 0, 2) + result.transpose(1, 2, 0)
+
+
+def _clusters_by_size(clusters: Integers) -> Iterator[Integers]:
+    order = np.argsort(clusters, kind="stable")
+    _, starts, sizes = np.unique(clusters[order], return_index=True, return_counts=True)
+    for size in np.unique(sizes):
+        yield order[starts[sizes == size, None] + np.arange(size)]
 
 
 def _members(labels: Integers) -> list[Integers]:

@@ -29,7 +29,7 @@ def holm(p_values: ArrayLike) -> Floats:
 def separations(pairwise: Pairwise, alpha: float, simultaneous: bool = False) -> Flags:
     """[i, j] is True where run i is shown to differ from run j.
 
-    Each row holds at the level by itself, so the matrix need not be symmetric. If `simultaneous`, the whole table holds.
+    Each row holds at the level by itself, so the matrix need not be symmetric. `simultaneous` makes all of it hold.
     """
     if not simultaneous:
         return holm(pairwise.p_value) < alpha

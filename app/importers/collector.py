@@ -21,6 +21,16 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:FINGERPRINT_LENGTH]
 
 
+def check_item_count(items: int) -> None:
+    if items > limits.ITEMS:
+        raise TooLarge(_("A run can have at most {limit:,} items.", limit=limits.ITEMS))
+
+
+def check_repeat_count(repeats: int) -> None:
+    if repeats > limits.REPEATS:
+        raise TooLarge(_("An item can have at most {limit:,} repeats.", limit=limits.REPEATS))
+
+
 class ItemCollector:
     def __init__(self, fingerprint_kind: str | None = None) -> None:
         self._fingerprint_kind = fingerprint_kind
@@ -44,8 +54,7 @@ class ItemCollector:
     ) -> None:
         """Once for each item."""
         self._fingerprints[item_id] = fingerprint[:FINGERPRINT_LENGTH]
-        if len(self._fingerprints) > limits.ITEMS:
-            raise TooLarge(_("A run can have at most {limit:,} items.", limit=limits.ITEMS))
+        check_item_count(len(self._fingerprints))
         for name, value in (labels or {}).items():
             self._labels[name][item_id] = value
         if text is not None:
@@ -55,8 +64,7 @@ class ItemCollector:
         """Once for each attempt, in the order of the repeats. NaN is an attempt that errored or has no score."""
         attempts = self._scores[metric].setdefault(item_id, [])
         attempts.append(score)
-        if len(attempts) > limits.REPEATS:
-            raise TooLarge(_("An item can have at most {limit:,} repeats.", limit=limits.REPEATS))
+        check_repeat_count(len(attempts))
 
     @cached_property
     def _order(self) -> list[str]:

@@ -72,7 +72,7 @@ class InputFile:
 
     @property
     def first_value(self) -> Any:
-        """A JSON file's whole document, or a JSON Lines file's first row. None if it is no object or list, or broken."""
+        """A JSON file's whole document, or a JSON Lines file's first row. None unless a sound object or list."""
         if not self.starts_as_json:
             return None
         first = _latest.get(self)

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 
 from ..domain.language import _
 from .files import InputFile
+from .inspect_ai import INSPECT
+from .lm_eval import LM_EVAL
 from .reading import Format, Reading
 
 # The first format that recognises a file reads it. Tables come last, as they take whatever has rows.
 FORMATS: list[Format] = [
+    INSPECT,
+    LM_EVAL,
 ]
 
 

@@ -1,4 +1,4 @@
-"""What may be kept of a harness's config. Configs hold API keys, so nothing of one is kept without passing through here.
+"""What may be kept of a harness's config. Configs hold API keys, so whatever is kept of one passes through here.
 
 Pick fields with `pick`. Pass any other value that is copied from a config (a model name, a template, an argument that
 becomes a condition) through `without_secrets`.
@@ -6,6 +6,7 @@ becomes a condition) through `without_secrets`.
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ _KEY_SHAPED = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def is_secret(name: object) -> bool:
     """Whether an argument of this name holds a credential: `api_key` and `hfToken` do, `max_tokens` does not."""
     spelled = re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).lower())

@@ -1,0 +1,169 @@
+"""The conditions of an Inspect run. Each setting lands in one condition, and none that names the model or machine."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ...domain.conditions import NOT_APPLICABLE, describe
+from ..recorded import pick, without_secrets
+from ..settings_text import WHOLE_DATASET, as_lines, is_on, model_identity, short_digest, without_folders
+from .reducers import MEAN
+
+NO_MODEL = "none/none"
+OWN_JUDGE = "the model under test"
+PASS_FAIL_SCORERS = {"match", "includes", "pattern", "answer", "choice", "exact"}
+
+_SAMPLING = ("top_p", "top_k", "frequency_penalty", "presence_penalty", "logit_bias", "best_of", "num_choices")
+_REASONING = ("reasoning_effort", "reasoning_tokens", "reasoning_mode", "effort")
+_GENERATION = {"temperature", "max_tokens", "stop_seqs", *_SAMPLING, *_REASONING}
+_SAMPLE_LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
+_SHOTS = re.compile(r"((n|num)_?)?(few_?)?shots?")
+_JUDGE = re.compile(r"(\w+_)?(grader|judge|grading|scorer)(_models?|_llm|_name)?|judges")
+_PLUMBING = re.compile(
+    r"(\w+_)?(url|endpoint|host|port|dir|retries|connections|concurrency)|(request|attempt|connect)_timeout"
+    r"|cache(_prompt)?|batch|verbose|debug|log_\w+"
+)
+# Arguments that another condition, or the model's name, already speaks for. `solver_chat` is the model in R's vitals.
+_SPOKEN_FOR = {"epochs", "limit", "seed", "shuffle", "model", "solver_chat", *_GENERATION, *_SAMPLE_LIMITS}
+_RECORDED = {
+    "task_file": "task_file",
+    "dataset_location": "dataset.location",
+    "git_commit": "revision.commit",
+    "base_url": "model_base_url",
+    "sandbox": "sandbox.type",
+    "inspect_evals_version": "packages.inspect_evals",
+    "seed": "model_generate_config.seed",
+    "max_connections": "model_generate_config.max_connections",
+}
+
+
+class Setup:
+    """A log's `eval` and `plan`, without secrets."""
+
+    def __init__(self, header: Mapping[str, Any]) -> None:
+        self.spec: dict[str, Any] = without_secrets(dict(header["eval"]))
+        plan = without_secrets(dict(header.get("plan") or {}))
+        self.config: dict[str, Any] = self.spec.get("config") or {}
+        self.task_arguments: dict[str, Any] = self.spec.get("task_args") or {}
+        steps = [*(plan.get("steps") or []), *filter(None, [plan.get("finish")])]
+        self.steps = [(str(step["solver"]), _flattened(step.get("params") or {})) for step in steps]
+        self.generation = (self.spec.get("model_generate_config") or {}) | (plan.get("config") or {})
+        for _solver, parameters in self.steps:
+            self.generation |= pick(parameters, _GENERATION)
+        self.reducers: list[str] = [str(each) for each in self.config.get("epochs_reducer") or [MEAN]]
+
+    @property
+    def model(self) -> str:
+        return model_identity(str(self.spec["model"]), self.spec.get("model_args") or {})
+
+    @property
+    def recorded(self) -> dict[str, object]:
+        return pick(self.spec, _RECORDED)
+
+    def conditions(self, epochs: int) -> dict[str, object]:
+        dataset = self.spec.get("dataset") or {}
+        name = without_folders(dataset.get("name"))
+        reasoning, limits = pick(self.generation, _REASONING), pick(self.config, _SAMPLE_LIMITS)
+        chat = (self.spec.get("model_args") or {}).get("use_chat_template", True)
+        return {
+            "harness": "inspect",
+            "harness_version": (self.spec.get("packages") or {}).get("inspect_ai"),
+            "prompt_template": self._template(),
+            "shots": self._shots(),
+            "repeats": epochs,
+            "temperature": self.generation.get("temperature"),
+            "chain_of_thought": self._chain_of_thought(),
+            "chat_template": None if self.spec["model"] == NO_MODEL else is_on(chat),
+            "reasoning": (describe(reasoning) if any(map(is_on, reasoning.values())) else False) if reasoning else None,
+            "max_tokens": self.generation.get("max_tokens"),
+            "sampling": describe(pick(self.generation, _SAMPLING) | pick(self.generation, ["extra_body"])),
+            "dataset": describe(
+                {"name": name, "size": dataset.get("samples"), "version": self.spec.get("task_version")}
+            ),
+            "subset": self._subset(dataset.get("samples")),
+            "sample_limits": describe(limits) if limits else None,
+        }
+
+    def scoring(self, scorer: str, reducer: str, reported_options: Any) -> dict[str, object]:
+        declared = next((each for each in self.spec.get("scorers") or [] if each.get("name") == scorer), {})
+        options = dict(without_secrets(reported_options) or declared.get("options") or {})
+        judges = {name: options.pop(name) for name in list(options) if name == "model" or _JUDGE.fullmatch(name)}
+        role = options.pop("model_role", "grader")
+        settings = {name: value for name, value in sorted(options.items()) if not _PLUMBING.fullmatch(name)}
+        fields = {"scorer": scorer, **without_folders(settings), "stop": self.generation.get("stop_seqs")}
+        return {"scorer": as_lines(fields | {"reducer": reducer}), "judge": self._judge(scorer, judges, role)}
+
+    def _judge(self, scorer: str, in_options: Mapping[str, Any], role: str | None) -> str | None:
+        if scorer in PASS_FAIL_SCORERS:
+            return None
+        roles = self.spec.get("model_roles") or {}
+        of_task = [value for name, value in sorted(self.task_arguments.items()) if _JUDGE.fullmatch(name)]
+        # A custom scorer may call on any role.
+        in_roles = [roles[role]] if role in roles else [roles[name] for name in sorted(roles)]
+        for judges in (in_options.values(), in_roles, of_task):
+            if names := ", ".join(_model_name(each) for each in judges if each):
+                return names
+        return OWN_JUDGE if re.fullmatch(r"model_graded_(qa|fact)\d*", scorer) else None
+
+    def _template(self) -> str | None:
+        if not self.steps:
+            return None
+        sections = [as_lines(pick(self.generation, ["system_message", "response_schema"]))]
+        sections += [f"[{solver}]\n{_prompt_lines(parameters)}".rstrip("\n") for solver, parameters in self.steps]
+        if of_task := _prompt_lines(self.task_arguments):
+            sections.append(f"[task arguments]\n{of_task}")
+        return "\n\n".join(filter(None, sections))
+
+    def _arguments(self) -> list[tuple[str, Any]]:
+        return [pair for each in (self.task_arguments, *(step[1] for step in self.steps)) for pair in each.items()]
+
+    def _shots(self) -> object:
+        stated = next((value for name, value in self._arguments() if _counts_shots(name, value)), None)
+        return NOT_APPLICABLE if stated is None and self.steps else stated
+
+    def _chain_of_thought(self) -> bool | None:
+        if any(solver == "chain_of_thought" for solver, _parameters in self.steps):
+            return True
+        return next((is_on(value) for name, value in self._arguments() if name in ("cot", "chain_of_thought")), None)
+
+    def _subset(self, size: Any) -> str:
+        limit, chosen = self.config.get("limit"), self.config.get("sample_id")
+        if chosen is not None:
+            ids = sorted(map(str, chosen if isinstance(chosen, list) else [chosen]))
+            return f"{len(ids)} chosen items ({short_digest(ids)})"
+        start, end = limit if isinstance(limit, list) else (0, limit)
+        if end is None or (start == 0 and size and end >= size):
+            return WHOLE_DATASET
+        span = f"first {end}" if start == 0 else f"items {start + 1} to {end}"
+        shuffle = self.config.get("sample_shuffle")
+        return span if shuffle is None or shuffle is False else f"{span}, {describe({'shuffle': shuffle})}"
+
+
+def _flattened(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    rest = parameters.get("kwargs")
+    return {name: value for name, value in parameters.items() if name != "kwargs"} | (rest or {})
+
+
+def _counts_shots(name: str, value: object) -> bool:
+    return bool(_SHOTS.fullmatch(name)) and type(value) is int
+
+
+def _prompt_lines(arguments: Mapping[str, Any]) -> str:
+    def shapes_prompt(name: str, value: object) -> bool:
+        return not (
+            name in _SPOKEN_FOR or _counts_shots(name, value) or _JUDGE.fullmatch(name) or _PLUMBING.fullmatch(name)
+        )
+
+    return as_lines(
+        {name: without_folders(each) for name, each in sorted(arguments.items()) if shapes_prompt(name, each)}
+    )
+
+
+def _model_name(model: Any) -> str:
+    """A model is logged as its name, as an object that also holds its address and connection settings, or as a list."""
+    if isinstance(model, list):
+        return ", ".join(map(_model_name, model))
+    if not isinstance(model, dict):
+        return str(model)
+    settings = pick(model.get("config"), _GENERATION)
+    return f"{model.get('model') or model.get('name')}" + (f" ({describe(settings)})" if settings else "")

@@ -1,0 +1,118 @@
+"""A benchmark's metrics as the results file reports them, with a group's figure tied to its subtasks."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from ...domain.conditions import ITEM_WEIGHTED, SUBJECT_WEIGHTED
+from ...domain.metrics import Aggregate, MetricKind
+from ...domain.notices.harness_logs import GROUP_SCORE_COMPUTED, GROUP_WEIGHTS_UNKNOWN
+from ..known_metrics import known_metric
+from ..parsed import ParsedMetric
+from .conditions import scorer_of
+from .results import Benchmark, MetricKey, Results, Task
+
+OTHERWISE_WEIGHTED = "other"
+_ITEM_MEANS = ("mean", "nanmean")
+# Enough for figures that someone rounded to four decimals.
+_ROUNDING = 1.1e-4
+
+
+def metrics_of(results: Results, benchmark: Benchmark) -> dict[MetricKey, ParsedMetric]:
+    of_group = results.reported(benchmark.name) if benchmark.is_group else {}
+    keys = dict.fromkeys(key for task in benchmark.tasks for key in task.keys)
+    metrics = {}
+    for key in sorted(keys, key=lambda key: key not in of_group):
+        tasks = [task for task in benchmark.tasks if key in task.keys]
+        direction = (results.of("higher_is_better", tasks[0].name) or {}).get(key.metric)
+        direction = tasks[0].metric_entry(key.metric).get("higher_is_better") if direction is None else direction
+        metrics[key] = metric = ParsedMetric(
+            key.name,
+            kind=_kind(tasks, key),
+            higher_is_better=direction if isinstance(direction, bool) else None,
+            conditions={"scorer": scorer_of(results, tasks, key)},
+        )
+        subjects = {task.name: task.reported[key] for task in tasks if key in task.reported}
+        if not benchmark.is_group:
+            metric.reported = subjects.get(benchmark.name)
+        elif len(subjects) == len(tasks):
+            _report_group(metric, of_group.get(key), subjects)
+    return metrics
+
+
+def is_corpus_metric(task: Task, key: MetricKey) -> bool:
+    aggregation = task.metric_entry(key.metric).get("aggregation")
+    if aggregation is not None:
+        return aggregation not in _ITEM_MEANS
+    return is_corpus_name(key.metric)
+
+
+def is_corpus_name(metric: str) -> bool:
+    known = known_metric(metric)
+    return metric == "brier_score" or (known is not None and known.kind is MetricKind.CORPUS)
+
+
+def _kind(tasks: Sequence[Task], key: MetricKey) -> MetricKind | None:
+    if any(is_corpus_metric(task, key) for task in tasks):
+        return MetricKind.CORPUS
+    # SQuAD's `f1` is a mean of items, and TruthfulQA's `acc` a mean of probabilities, whatever their names suggest.
+    if is_corpus_name(key.metric) or any(_is_no_count(task.reported.get(key)) for task in tasks):
+        return MetricKind.GRADED
+    return None
+
+
+def _is_no_count(reported: Aggregate | None) -> bool:
+    if reported is None or reported.n is None or round(reported.value, 8) == reported.value:
+        return False
+    successes = reported.value * reported.n
+    return abs(successes - round(successes)) > 1e-6 * reported.n
+
+
+def _report_group(metric: ParsedMetric, stated: Aggregate | None, subjects: dict[str, Aggregate]) -> None:
+    parts = list(subjects.values())
+    sizes = [part.n for part in parts if part.n]
+    n = sum(sizes) if len(sizes) == len(parts) else None
+    by_subject = fmean(part.value for part in parts)
+    by_item = fmean([part.value for part in parts], sizes) if n else None
+    if stated is None:
+        metric.notices.append(GROUP_SCORE_COMPUTED(metric=metric.name))
+        value = by_subject if by_item is None else by_item
+    else:
+        value = stated.value
+    aggregation = metric.conditions["aggregation"] = _weighting(value, by_item, by_subject)
+    if aggregation == OTHERWISE_WEIGHTED:
+        metric.kind = MetricKind.CORPUS
+        metric.notices.append(GROUP_WEIGHTS_UNKNOWN(metric=metric.name))
+    weights = [1] * len(parts) if aggregation == SUBJECT_WEIGHTED else sizes or [_implied_n(part) for part in parts]
+    stderr = _stderr_of_mean(parts, weights) if aggregation != OTHERWISE_WEIGHTED else None
+    # The harness's pooled figure is right only for item weights, and its first releases overstate it many times.
+    if stated and stated.stderr and (stderr is None or (aggregation == ITEM_WEIGHTED and stated.stderr < 1.5 * stderr)):
+        stderr = stated.stderr
+    metric.reported = Aggregate(value=value, n=n, stderr=stderr, subjects=subjects)
+
+
+def _weighting(value: float, by_item: float | None, by_subject: float) -> str:
+    """The file does not say how a group is weighted. Where both ways give its figure, items are the default."""
+    if by_item is None:
+        return SUBJECT_WEIGHTED if math.isclose(value, by_subject, rel_tol=1e-9) else ITEM_WEIGHTED
+    from_items, from_subjects = abs(value - by_item), abs(value - by_subject)
+    if min(from_items, from_subjects) > _ROUNDING * max(1.0, abs(value)):
+        return OTHERWISE_WEIGHTED
+    return ITEM_WEIGHTED if from_items <= from_subjects + 1e-12 else SUBJECT_WEIGHTED
+
+
+def _implied_n(part: Aggregate) -> float:
+    """The count at which a proportion has this standard error. Only its ratio to the others' is used."""
+    return part.value * (1 - part.value) / part.stderr**2 + 1 if part.stderr and 0 < part.value < 1 else 0
+
+
+def _stderr_of_mean(parts: Sequence[Aggregate], weights: Sequence[float]) -> float | None:
+    if len(weights) != len(parts) or not all(weights):
+        return None
+    # A subject whose items all scored alike adds no variance.
+    if not all(part.stderr or part.value in (0, 1) for part in parts):
+        return None
+    return (
+        math.hypot(*((part.stderr or 0) * each for part, each in zip(parts, weights, strict=True))) / sum(weights)
+        or None
+    )

@@ -1,0 +1,130 @@
+"""A samples file, streamed. Its rows name neither model nor task, so it is read first and placed afterwards."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...domain.errors import InputError
+from ...domain.language import _
+from ...domain.notices import Notice
+from ...domain.notices.harness_logs import SAMPLES_CUT_SHORT, SAMPLES_REPEATED
+from ...domain.texts import ItemText, TextChunk, TextPacker
+from ..collector import FINGERPRINT_LENGTH, check_item_count, check_repeat_count, fingerprint
+from ..files import InputFile
+from .results import TIMESTAMP, MetricKey, Task
+
+SAMPLES_NAME = re.compile(rf"samples_(.+)_{TIMESTAMP.pattern}")
+_NOT_SCORES = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+
+# A filter's name, or, before 0.4.7, which of an item's rows it is.
+Pass = str | int
+
+
+@dataclass(eq=False)
+class Samples:
+    file: InputFile
+    # By `doc_id`.
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    fingerprint_kind: str = "lm-eval doc_hash"
+    scores: dict[Pass, dict[str, dict[str, float]]] = field(default_factory=lambda: defaultdict(dict))
+    texts: list[TextChunk] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def task_in_name(self) -> str | None:
+        match = SAMPLES_NAME.search(self.file.path.name)
+        return match[1] if match else None
+
+    def scores_of(self, task: Task, key: MetricKey) -> dict[str, float]:
+        filters = list(task.filters)
+        position = filters.index(key.filter) if key.filter in filters else -1
+        return (self.scores.get(key.filter) or self.scores.get(position) or {}).get(key.metric, {})
+
+
+def read_samples(file: InputFile) -> Samples:
+    """What precedes a broken line is kept, with a notice."""
+    rows = _Rows(Samples(file))
+    try:
+        for line, value in file.json_values():
+            # Before 0.4.3 the file is one indented list.
+            for row in value if isinstance(value, list) else (value,):
+                rows.add(row, line)
+    except InputError as error:
+        if not rows.samples.fingerprints:
+            raise
+        rows.samples.notices.append(SAMPLES_CUT_SHORT(file=file.name, reason=str(error)))
+    if not rows.samples.fingerprints:
+        raise InputError(_("It is empty. Upload the samples file as the harness wrote it."))
+    if rows.repeated:
+        rows.samples.notices.append(SAMPLES_REPEATED(file=file.name, count=rows.repeated))
+    rows.samples.texts = rows.texts.chunks()
+    return rows.samples
+
+
+@dataclass
+class _Rows:
+    samples: Samples
+    texts: TextPacker = field(default_factory=TextPacker)
+    seen: dict[Pass, set[str]] = field(default_factory=lambda: defaultdict(set))
+    rows_without_filter: dict[str, int] = field(default_factory=dict)
+    repeated: int = 0
+
+    def add(self, row: Any, line: int) -> None:
+        if not isinstance(row, dict) or not isinstance(row.get("doc_id"), int | str):
+            raise InputError(_("The row on line {line:,} has no doc_id. Upload the file as it was written.", line=line))
+        doc_id, samples = str(row["doc_id"]), self.samples
+        its_pass = self._pass_of(row, doc_id)
+        if doc_id in self.seen[its_pass]:
+            self.repeated += 1
+            return
+        self.seen[its_pass].add(doc_id)
+        if doc_id not in samples.fingerprints:
+            samples.fingerprints[doc_id] = self._fingerprint(row)
+            check_item_count(len(samples.fingerprints))
+            self.texts.add(doc_id, _text(row))
+        scores = samples.scores[its_pass]
+        for name, value in row.items():
+            # A corpus metric keeps a list here, which is no score.
+            if (value is None or isinstance(value, int | float)) and name not in _NOT_SCORES:
+                scores.setdefault(name, {})[doc_id] = math.nan if value is None else float(value)
+
+    def _pass_of(self, row: dict[str, Any], doc_id: str) -> Pass:
+        if "filter" in row:
+            return str(row["filter"])
+        position = self.rows_without_filter[doc_id] = self.rows_without_filter.get(doc_id, -1) + 1
+        check_repeat_count(position)
+        return position
+
+    def _fingerprint(self, row: dict[str, Any]) -> str:
+        if row.get("doc_hash"):
+            return str(row["doc_hash"])[:FINGERPRINT_LENGTH]
+        self.samples.fingerprint_kind = "lm-eval doc"
+        return fingerprint(row.get("doc"))
+
+
+def _text(row: dict[str, Any]) -> ItemText:
+    target = str(row.get("target", ""))
+    try:
+        requests = [_in_order(request) for request in _in_order(row["arguments"])]
+        prompt, responses = str(requests[0][0]), row["resps"]
+        if len(requests[0]) < 2 or not isinstance(requests[0][1], str):
+            return ItemText(prompt, target, [str(each) for each in _in_order(responses[0])])
+        # Tasks such as WinoGrande vary the context and score one continuation.
+        varies_context = any(request[0] != requests[0][0] for request in requests)
+        options = [
+            f"[{place}] {request[0] if varies_context else ''}{request[1]}" for place, request in enumerate(requests)
+        ]
+        ranked = sorted(((float(each[0][0]), place) for place, each in enumerate(responses)), reverse=True)
+        question = "\n".join(options if varies_context else [prompt, *options])
+        return ItemText(question, target, ["\n".join(f"[{place}] {score:.3f}" for score, place in ranked)])
+    except (LookupError, TypeError, ValueError):
+        # Tasks are free to log other shapes, and their scores still count.
+        return ItemText(str(row.get("doc", "")), target, [str(row.get("filtered_resps", ""))])
+
+
+def _in_order(values: Any) -> list[Any]:
+    if isinstance(values, dict):
+        return list(values.values())
+    return values if isinstance(values, list) else [values]

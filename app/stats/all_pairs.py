@@ -13,7 +13,7 @@ from .curves import p_values
 from .inference import Inference
 from .moments import Moments, independent_difference
 from .pair_sums import pair_sums
-from .pairing import composite_difference, make_up, paired_moments, shared_layout
+from .pairing import composite_difference, has_items, make_up, paired_moments, shared_layout
 from .samples import Composite, ItemSample, Sample
 from .sums import dense_codes
 
@@ -48,7 +48,7 @@ def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> 
 
 
 def _breadth(sample: Sample) -> int:
-    if isinstance(sample, Composite):
+    if isinstance(sample, Composite) and has_items(sample):
         return max(len(sample.parts), *map(_breadth, sample.parts))
     if isinstance(sample, ItemSample) and sample.subjects is not None:
         return int(dense_codes(sample.subjects).max(initial=0)) + 1
@@ -89,6 +89,8 @@ def _paired_differences(samples: Sequence[Sample], new: Integers, base: Integers
         sums = pair_sums([cast(ItemSample, sample).means for sample in samples], new, base, layout)
         sides = Moments.stack([sample.moments for sample in samples])
         return paired_moments(sums, layout, sides.take(base), sides.take(new))
+    if not (has_items(one) and has_items(other)):
+        return None
     if isinstance(one, Composite) and isinstance(other, Composite) and make_up(one) == make_up(other):
         flags = np.broadcast_to(paired.reshape(len(new), -1), (len(new), len(one.parts)))
         columns = zip(*(cast(Composite, sample).parts for sample in samples), strict=True)
@@ -124,6 +126,6 @@ def _kinds(samples: Sequence[Sample]) -> Integers:
                 content(sample.clusters),
                 content(sample.subjects),
             )
-        return make_up(sample) if isinstance(sample, Composite) else None
+        return make_up(sample) if isinstance(sample, Composite) and has_items(sample) else None
 
     return np.array([codes.setdefault(kind(sample), len(codes)) for sample in samples], dtype=np.int64)

@@ -18,10 +18,16 @@ ROUNDS = 7
 _FRACTIONS = np.linspace(0, 1, STEPS + 1)
 
 
+def is_measured(moments: Moments, inference: Inference) -> Numbers:
+    """Whether the variance that the method needs is known."""
+    normal = inference.normal | (moments.design == Design.REPORTED)
+    return np.isfinite(moments.mean + np.where(normal, moments.ordinary, moments.variance))
+
+
 def p_values(differences: Moments, inference: Inference) -> Numbers:
     """Two-sided, against no difference; NaN where there is no test. Comparisons and rank ranges both come here."""
     fields = Moments(*np.broadcast_arrays(*differences))
-    measured = np.isfinite(fields.mean + (fields.ordinary if inference.normal else fields.variance))
+    measured = is_measured(fields, inference)
     p = np.full(measured.shape, np.nan)
     designs = np.full(measured.shape, Design.REPORTED) if inference.normal else fields.design
     for design in Design:

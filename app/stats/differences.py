@@ -8,12 +8,12 @@ import numpy as np
 
 from ..domain.estimates import Estimate, Method
 from . import padded
-from .curves import in_agreement, limit, p_values
+from .curves import in_agreement, is_measured, limit, p_values
 from .inference import Inference
 from .moments import Design, Moments
 from .pairing import Paired, Pairing, pair
 from .samples import Sample
-from .scores import PADDED_METHODS, as_estimate, is_measured, normal_interval, t_quantile
+from .scores import PADDED_METHODS, as_estimate, normal_interval, t_quantile
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Pairing(NamedTuple):
 
 def pair(base: Sample, new: Sample, paired: Paired) -> Pairing:
     """Samples that cannot be paired, such as aggregates or composites of different make-up, are independent."""
-    if np.any(paired):
+    if np.any(paired) and has_items(base) and has_items(new):
         if isinstance(base, ItemSample) and isinstance(new, ItemSample):
             return _pair_items(base, new)
         if isinstance(base, Composite) and isinstance(new, Composite) and make_up(base) == make_up(new):
@@ -39,6 +39,10 @@ def pair(base: Sample, new: Sample, paired: Paired) -> Pairing:
 def pair_parts(base: Composite, new: Composite, paired: Paired) -> list[Pairing]:
     flags = np.broadcast_to(paired, len(base.parts))
     return [pair(one, other, bool(flag)) for one, other, flag in zip(base.parts, new.parts, flags, strict=True)]
+
+
+def has_items(sample: Sample) -> bool:
+    return any(map(has_items, sample.parts)) if isinstance(sample, Composite) else isinstance(sample, ItemSample)
 
 
 def make_up(composite: Composite) -> tuple[object, ...]:

@@ -11,13 +11,13 @@ import numpy as np
 
 from ..domain.estimates import Estimate, Method
 from ..domain.items import Floats
-from .curves import in_agreement, limit, p_values
+from .curves import in_agreement, is_measured, limit, p_values
 from .differences import shown_sign
 from .inference import Inference
 from .moments import ROUNDING, Design, Moments, Numbers, known
 from .pairing import Paired, Pairing, pair
 from .samples import Sample, flipped
-from .scores import PADDED_METHODS, is_measured
+from .scores import PADDED_METHODS
 
 # A limit this many times the observed ratio (or this many times 1) is reported as unbounded.
 BEYOND_USE = 1e6

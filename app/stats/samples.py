@@ -28,13 +28,10 @@ class ItemSample:
     clusters: Integers | None = None
     subjects: Integers | None = None
 
-    @property
-    def layout(self) -> Layout:
-        return Layout(self.bounds, self.pass_fail, self.clusters, self.subjects)
-
     @cached_property
     def moments(self) -> Moments:
-        return item_moments(item_sums(self.means, self.layout), self.layout, *(self.bounds or UNBOUNDED))
+        layout = Layout(self.bounds, self.pass_fail, self.clusters, self.subjects)
+        return item_moments(item_sums(self.means, layout), layout, *(self.bounds or UNBOUNDED))
 
 
 @dataclass(frozen=True)

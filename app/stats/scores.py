@@ -8,6 +8,7 @@ from scipy import special
 from ..domain.estimates import Estimate, Method
 from . import padded
 from .binomial import wilson
+from .curves import is_measured
 from .inference import Inference
 from .moments import Design, Moments, known
 from .samples import Composite, Sample
@@ -34,10 +35,6 @@ def estimate(sample: Sample, inference: Inference) -> Estimate:
         return as_estimate(moments, _hall_interval(moments, inference), Method.HALL)
     padding = padded.COMPOSITE if design is Design.COMPOSITE or isinstance(sample, Composite) else padded.SCORE
     return as_estimate(moments, padded.interval(moments, padding, inference.alpha), PADDED_METHODS[design])
-
-
-def is_measured(moments: Moments, inference: Inference) -> bool:
-    return math.isfinite(moments.mean) and math.isfinite(moments.ordinary if inference.normal else moments.variance)
 
 
 def as_estimate(moments: Moments, limits: tuple[float, float] | None = None, method: Method = Method.NONE) -> Estimate:

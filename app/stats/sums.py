@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,15 @@ class Layout:
         if self.clusters is not None:
             return Design.CLUSTERED
         return Design.BINOMIAL if self.pass_fail and self.bounds == (0, 1) else Design.GRADED
+
+    @cached_property
+    def overlap(self) -> float:
+        """How many subjects an item's cluster reaches into, on average: 1 unless, say, a question has translations."""
+        if self.clusters is None or self.subjects is None or not len(self.clusters):
+            return 1.0
+        clusters, subjects = dense_codes(self.clusters), dense_codes(self.subjects)
+        radix = subjects.max() + 1
+        return float(np.bincount(np.unique(clusters * radix + subjects) // radix)[clusters].mean())
 
 
 class Sums(NamedTuple):
@@ -118,6 +128,14 @@ def item_moments(sums: Sums, layout: Layout, low: Numbers, high: Numbers) -> Mom
         present = sums.count > 0
         weights = present / present.sum(axis=0)
         moments = weighted_mean(moments, weights, low, high)._replace(design=layout.design)
+        if (overlap := layout.overlap) > 1:
+            # Subjects that share clusters are not independent. Take a cluster's pieces to move as one, the worst case.
+            moments = moments._replace(
+                variance=moments.variance * overlap,
+                ordinary=moments.ordinary * overlap,
+                size=moments.size / overlap,
+                df=np.maximum(moments.df / overlap, 1.0),
+            )
     if layout.bounds is None:
         # With no range to pad towards, scores that never vary say nothing of how far they might.
         moments = moments._replace(variance=np.where(moments.variance > 0, moments.variance, np.nan))

@@ -3,15 +3,33 @@
 from collections.abc import Sequence
 
 from ..domain.language import _
+from .evalplus import EVALPLUS
+from .evalscope import EVALSCOPE
+from .every_eval_ever import EVERY_EVAL_EVER
 from .files import InputFile
+from .helm import HELM
 from .inspect_ai import INSPECT
+from .lighteval import LIGHTEVAL
 from .lm_eval import LM_EVAL
+from .opencompass import OPENCOMPASS
+from .promptfoo import PROMPTFOO
 from .reading import Format, Reading
+from .swe_bench import SWE_BENCH
+from .tables.importer import TABLES
 
 # The first format that recognises a file reads it. Tables come last, as they take whatever has rows.
 FORMATS: list[Format] = [
     INSPECT,
     LM_EVAL,
+    HELM,
+    LIGHTEVAL,
+    PROMPTFOO,
+    EVERY_EVAL_EVER,
+    EVALSCOPE,
+    EVALPLUS,
+    SWE_BENCH,
+    OPENCOMPASS,
+    TABLES,
 ]
 
 

@@ -1,0 +1,119 @@
+"""OpenCompass: the summary table, with per-item scores from results/MODEL/DATASET.json where those bear it out."""
+
+import re
+from collections.abc import Sequence
+from statistics import fmean
+
+from ...domain.conditions import ITEM_WEIGHTED, SUBJECT_WEIGHTED
+from ...domain.errors import InputError
+from ...domain.language import _
+from ...domain.metrics import UNIT, Aggregate, MetricKind
+from ..files import InputFile
+from ..known_metrics import known_metric
+from ..parsed import ParsedMetric, ParsedRun
+from ..parts import Part, joined, mean_score
+from ..reading import Format, Reading
+from .details import CORRECT, is_predictions, is_result, read_details
+from .summary import Cell, is_summary, read_summary
+
+# Two decimals of a percentage.
+_ROUNDING = 0.0051
+_AVERAGES = {"naive_average": SUBJECT_WEIGHTED, "weighted_average": ITEM_WEIGHTED}
+
+
+def recognises(file: InputFile) -> bool:
+    return is_summary(file) or is_result(file) or is_predictions(file)
+
+
+def read(files: Sequence[InputFile], reading: Reading) -> None:
+    # By the run's folder, the model and the dataset.
+    results = {
+        (file.path.parent.parent.parent, file.path.parent.name, file.path.stem): file
+        for file in files
+        if is_result(file)
+    }
+    summaries = sorted(filter(is_summary, files), key=lambda file: file.path.suffix != ".csv")
+    done = set()
+    for file in summaries:
+        # One summary is written three times: as .csv, .md and .txt.
+        if file.path.with_suffix("") in done:
+            continue
+        with reading.attempt(file):
+            divisor = int(reading.options.for_file(file.name).get("scale") or 100)
+            for model, cells in read_summary(file).items():
+                parts = {dataset: _part(file, its_cells, divisor) for dataset, its_cells in cells.items()}
+                for dataset, part in parts.items():
+                    if result := results.get((file.path.parent.parent, model, dataset)):
+                        with reading.attempt(result):
+                            _add_details(result, part)
+                reading.runs += _runs(model, cells, parts)
+            done.add(file.path.with_suffix(""))
+    for file in () if summaries else files:
+        reading.skip(file, _("It is part of an OpenCompass run whose summary is missing. Upload the whole folder."))
+
+
+def _part(file: InputFile, cells: list[Cell], divisor: int) -> Part:
+    version = cells[0].version
+    # The hash covers the template, the examples and the inferencer, and is all that is recorded of them.
+    conditions: dict[str, object] = {"harness": "opencompass", "prompt_template": version and f"prompt hash {version}"}
+    return Part([file], None, conditions, {cell.metric: _metric(cell, divisor) for cell in cells})
+
+
+def _metric(cell: Cell, divisor: int) -> ParsedMetric:
+    metric = ParsedMetric(cell.metric, conditions={"scorer": cell.mode, "aggregation": _AVERAGES.get(cell.metric)})
+    # As in "accuracy (4 runs average)" and "humaneval_pass@1".
+    known = known_metric(re.sub(r" \(\d+ runs average\)|^\w+_(?=pass@1$)", "", cell.metric))
+    value = cell.value
+    if known and known.kind is MetricKind.PROPORTION:
+        value = value.scaleb(-2) if divisor == 100 else value
+        # A group's accuracy is an average of its datasets, not a share of items.
+        metric.kind, metric.bounds = MetricKind.PROPORTION if cell.version else MetricKind.GRADED, UNIT
+    elif known and known.bounds == UNIT:
+        metric.bounds = (0.0, float(divisor))
+    metric.reported = Aggregate(value=float(value), n=cell.n, typed=f"{value:f}")
+    return metric
+
+
+def _add_details(file: InputFile, part: Part) -> None:
+    """Their shape depends on the evaluator, so they count only where they reproduce the summary's accuracy."""
+    items = read_details(file)
+    if not items:
+        return
+    mean = mean_score(items, CORRECT)
+    for metric in part.metrics.values():
+        reported = metric.reported
+        if metric.kind is MetricKind.PROPORTION and reported and abs(reported.value - mean) <= _ROUNDING / 100:
+            for item in items.values():
+                item.scores = {metric.name: item.scores[CORRECT]}
+            metric.reported = reported.model_copy(update={"n": len(items)})
+            part.items = items
+            part.files.append(file)
+            return
+    raise InputError(_("Its details do not reproduce the score in the summary, so the summary's score is used."))
+
+
+def _runs(model: str, cells: dict[str, list[Cell]], parts: dict[str, Part]) -> list[ParsedRun]:
+    groups = {name: members for name in cells if not cells[name][0].version and (members := _members(name, cells))}
+    runs = []
+    for group, members in groups.items():
+        for subject, dataset in members.items():
+            parts[dataset].subject = subject
+        run = joined(model, group, [parts[dataset] for dataset in members.values()], "opencompass", SUBJECT_WEIGHTED)
+        runs.append(run)
+    folded = {*groups, *(dataset for members in groups.values() for dataset in members.values())}
+    return runs + [joined(model, name, [part], "opencompass") for name, part in parts.items() if name not in folded]
+
+
+def _members(group: str, cells: dict[str, list[Cell]]) -> dict[str, str]:
+    """A group's datasets by subject. The file does not list them, so their names and their mean must both fit."""
+    pattern = re.compile(rf"(?:[^\W_]+_)?{re.escape(group)}[-_](.+)")
+    members = {match[1]: name for name in cells if cells[name][0].version and (match := pattern.fullmatch(name))}
+    if len(members) < 2:
+        return {}
+    firsts = [cells[name][0] for name in members.values()]
+    averages = [cell.value for cell in cells[group] if cell.metric in ("naive_average", firsts[0].metric)]
+    fits = any(abs(float(each) - fmean(cell.value for cell in firsts)) <= 2 * _ROUNDING for each in averages)
+    return members if fits and len({cell.metric for cell in firsts}) == 1 else {}
+
+
+OPENCOMPASS = Format("OpenCompass", recognises, read)

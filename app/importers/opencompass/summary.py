@@ -1,0 +1,108 @@
+"""OpenCompass's summary table: dataset, version, metric, mode, then a column for each model."""
+
+import csv
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ...domain import limits
+from ...domain.errors import InputError
+from ...domain.language import _
+from ..files import InputFile
+
+_HEADER = re.compile(
+    r'^[ |,;\t]*"?dataset"? *([,;\t|]) *"?version"? *\1 *"?metric"? *\1 *"?mode"? *\1', re.IGNORECASE | re.MULTILINE
+)
+_NUMBER = re.compile(r"-?\d{1,15}([.,]\d{1,17})?")
+_MISSING = ("", "-", "nan")
+_MODES = ("gen", "ppl", "ll", "mixed", "unknown", "-", "")
+# A column that some forks add.
+_COUNT = "total_count"
+_LARGEST_BYTES = 32 * limits.MEGABYTE
+
+
+@dataclass(frozen=True)
+class Cell:
+    # None in a group's row.
+    version: str | None
+    metric: str
+    mode: str | None
+    value: Decimal
+    n: int | None
+
+
+def is_summary(file: InputFile) -> bool:
+    if file.starts_as_json or file.size > _LARGEST_BYTES:
+        return False
+    head = file.head.replace(b"\0", b"").decode("ascii", "ignore")
+    # The .txt copy opens with a table for reading, and has the CSV further down.
+    return bool(_HEADER.search(head) or re.search(r"^tabulate format\r?\n\^{20}", head, re.MULTILINE))
+
+
+def read_summary(file: InputFile) -> dict[str, dict[str, list[Cell]]]:
+    """The cells that hold a score, by model and dataset."""
+    text = file.location.read_bytes().decode(json.detect_encoding(file.head), "replace")
+    header = _HEADER.search(text)
+    if header is None:
+        raise InputError(_("It holds no scores."))
+    first_line = len(text[: header.start()].splitlines()) + 1
+    lines = text[header.start() :].partition("\n$$$$")[0].splitlines()
+    try:
+        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=header[1], skipinitialspace=True)]
+    except csv.Error as error:
+        raise InputError(
+            _("A cell is too long or its quote is not closed. Upload it as OpenCompass wrote it.")
+        ) from error
+    margin = [cell.lower() for cell in rows[0]].index("dataset")
+    columns = _trimmed(rows[0][margin + 4 :], 0)
+    if len(set(columns)) < len(columns) or "" in columns:
+        raise InputError(_("Each model's column needs a name of its own. Name them in the header."))
+
+    cells: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    for line, row in enumerate(rows[1:], start=first_line + 1):
+        row = _trimmed(row[margin:], 4 + len(columns))
+        # Dividers, titles and footnotes.
+        if sum(bool(cell.strip("-: ")) for cell in row) < 2 or row == _trimmed(rows[0][margin:], 0):
+            continue
+        for model, cell in _cells(row, columns, line).items():
+            earlier = next((each for each in cells[model][row[0]] if each.metric == cell.metric), None)
+            if earlier is None:
+                cells[model][row[0]].append(cell)
+            elif earlier != cell:
+                message = _("Line {line} gives a second, different score for {name}. Keep one.", line=line, name=row[0])
+                raise InputError(message)
+    if not cells:
+        raise InputError(_("It holds no scores."))
+    return cells
+
+
+def _trimmed(cells: list[str], at_least: int) -> list[str]:
+    return cells[: max([at_least, *(place for place, cell in enumerate(cells, start=1) if cell)])]
+
+
+def _cells(row: list[str], columns: list[str], line: int) -> dict[str, Cell]:
+    # Cells are not quoted, so a comma in a metric's name splits it. The mode marks where the scores start.
+    labels, values = row[: -len(columns)], dict(zip(columns, row[-len(columns) :], strict=False))
+    if len(labels) < 4 or (len(labels) > 4 and labels[-1].lower() not in _MODES):
+        raise InputError(_("Line {line} does not have one cell for each column of the header.", line=line))
+    _dataset, version, *metric, mode = labels
+    count = values.pop(_COUNT, "")
+    cells = {}
+    for model, text in values.items():
+        if text.lower() in _MISSING:
+            continue
+        if not _NUMBER.fullmatch(text):
+            message = _(
+                "Line {line}: “{text}” is not a score. Write a number, or - for none.", line=line, text=text[:40]
+            )
+            raise InputError(message)
+        cells[model] = Cell(
+            version=None if version in _MISSING else version,
+            metric=",".join(metric),
+            mode=None if mode in (*_MISSING, "unknown") else mode.lower(),
+            value=Decimal(text.replace(",", ".")),
+            n=int(count) or None if count.isdecimal() else None,
+        )
+    return cells

@@ -1,0 +1,178 @@
+"""A run in parts, for harnesses that write each subject's scores and settings to files of its own.
+
+A part is read whole before it joins a run, so a broken file leaves nothing half added.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..domain.conditions import ITEM_WEIGHTED
+from ..domain.items import SUBJECT
+from ..domain.metrics import Aggregate
+from ..domain.notices.harness_files import SUBJECTS_WITHOUT_ITEMS
+from ..domain.texts import ItemText
+from .collector import ItemCollector
+from .files import InputFile
+from .parsed import ParsedMetric, ParsedRun
+
+# The value of `subset` where nothing limited the run.
+ALL_ITEMS = "all"
+
+
+@dataclass(slots=True)
+class Item:
+    fingerprint: str = ""
+    question: str = ""
+    target: str = ""
+    labels: dict[str, str] = field(default_factory=dict)
+    responses: list[str] = field(default_factory=list)
+    # By metric, one score for each attempt.
+    scores: dict[str, list[float]] = field(default_factory=dict)
+
+    def add(self, metric: str, value: object) -> None:
+        self.scores.setdefault(metric, []).append(as_score(value))
+
+
+@dataclass
+class Part:
+    files: list[InputFile]
+    subject: str | None = None
+    conditions: dict[str, object] = field(default_factory=dict)
+    # In order, the headline first. Their per-item scores are in `items`.
+    metrics: dict[str, ParsedMetric] = field(default_factory=dict)
+    items: dict[str, Item] = field(default_factory=dict)
+    tokens: int | None = None
+
+    def name_scored_metrics(self) -> None:
+        """Add a metric for each score that the items hold and no report has named."""
+        for name in scored_metrics(self.items):
+            self.metrics.setdefault(name, ParsedMetric(name))
+
+
+def as_score(value: object) -> float:
+    """NaN is unscored. The error names no value, as a misplaced one may be a secret."""
+    if value is None:
+        return math.nan
+    if not isinstance(value, int | float):
+        raise TypeError(f"a score is of type {type(value).__name__}")
+    return float(value)
+
+
+def as_name(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise TypeError(f"a name or id is of type {type(value).__name__}")
+    return str(value)
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def as_count(value: Any) -> int | None:
+    """A positive whole number. Harnesses write -1 or 0 where they do not know."""
+    return int(value) if is_number(value) and 1 <= value < 2**53 and value == int(value) else None
+
+
+def total(counts: Iterable[object]) -> int | None:
+    return as_count(sum(as_count(count) or 0 for count in counts))
+
+
+def aggregate(value: Any, n: object = None, stderr: Any = None) -> Aggregate | None:
+    if not math.isfinite(as_score(value)):
+        return None
+    return Aggregate(value=value, n=as_count(n), stderr=stderr if is_number(stderr) and stderr >= 0 else None)
+
+
+def scored_metrics(items: Mapping[str, Item]) -> list[str]:
+    return list(dict.fromkeys(name for item in items.values() for name in item.scores))
+
+
+def mean_score(items: Mapping[str, Item], metric: str) -> float:
+    rows = ([score for score in item.scores.get(metric, ()) if not math.isnan(score)] for item in items.values())
+    means = [sum(row) / len(row) for row in rows if row]
+    return sum(means) / len(means) if means else math.nan
+
+
+def joined(
+    model: str | None,
+    benchmark: str | None,
+    parts: Sequence[Part],
+    fingerprint_kind: str | None = None,
+    weighting: str = ITEM_WEIGHTED,
+) -> ParsedRun:
+    """One run of these parts. `weighting` is how the harness averages its subjects."""
+    parts = sorted(parts, key=lambda part: part.subject or "")
+    collector = ItemCollector(fingerprint_kind)
+    for part in parts:
+        _collect(part, collector)
+    names = dict.fromkeys(name for part in parts for name in part.metrics)
+    return ParsedRun(
+        model,
+        benchmark,
+        metrics=[_metric(name, parts, collector, weighting) for name in names],
+        files=list(dict.fromkeys(file for part in parts for file in part.files)),
+        conditions=_shared({part.subject: part.conditions for part in parts}),
+        items=collector.items() if len(collector) else None,
+        texts=collector.texts(),
+        tokens=total(part.tokens for part in parts) if all(part.tokens for part in parts) else None,
+    )
+
+
+def _collect(part: Part, collector: ItemCollector) -> None:
+    for own_id, item in part.items.items():
+        item_id = f"{part.subject}/{own_id}" if part.subject else own_id
+        labels = item.labels | {SUBJECT: part.subject} if part.subject else item.labels
+        has_text = item.question or item.target or item.responses
+        text = ItemText(item.question, item.target, item.responses) if has_text else None
+        collector.add_item(item_id, item.fingerprint, labels, text)
+        for metric, scores in item.scores.items():
+            for score in scores:
+                collector.add_score(item_id, metric, score)
+
+
+def _metric(name: str, parts: Sequence[Part], collector: ItemCollector, weighting: str) -> ParsedMetric:
+    holders = [part for part in parts if name in part.metrics]
+    conditions = _shared({part.subject: part.metrics[name].conditions for part in holders})
+    metric = replace(holders[0].metrics[name], scores=collector.scores(name), conditions=conditions)
+    if len(parts) == 1:
+        return metric
+    metric.conditions["aggregation"] = weighting
+    reports = {part.subject or "": part.metrics[name].reported for part in holders}
+    metric.reported = _combined({key: each for key, each in reports.items() if each}, weighting, len(holders))
+    without_items = [part.subject for part in holders if not any(name in item.scores for item in part.items.values())]
+    # With a count, the missing items are noticed when the run is settled.
+    if metric.scores is not None and without_items and not (metric.reported and metric.reported.n):
+        metric.scores = None
+        metric.notices = [*metric.notices, SUBJECTS_WITHOUT_ITEMS(metric=name, subjects=without_items)]
+    return metric
+
+
+def _combined(subjects: dict[str, Aggregate], weighting: str, expected: int) -> Aggregate | None:
+    """Subjects are independent samples, so their variances add. lighteval's own average of errors is not used."""
+    reports = list(subjects.values())
+    counted = all(report.n for report in reports)
+    if len(reports) < expected or (weighting == ITEM_WEIGHTED and not counted):
+        return None
+    sizes = [(report.n or 0) if weighting == ITEM_WEIGHTED else 1 for report in reports]
+    weighted = [(size / sum(sizes), report) for size, report in zip(sizes, reports, strict=True)]
+    errors = [weight * report.stderr for weight, report in weighted if report.stderr is not None]
+    return Aggregate(
+        value=sum(size * report.value for size, report in zip(sizes, reports, strict=True)) / sum(sizes),
+        n=total(report.n for report in reports) if counted else None,
+        stderr=math.hypot(*errors) if len(errors) == len(reports) else None,
+        subjects=subjects,
+    )
+
+
+def _shared(by_subject: Mapping[str | None, Mapping[str, object]]) -> dict[str, object]:
+    """Each condition as the value that every subject has, or else as all of their values. One unknown hides it."""
+    shared: dict[str, object] = {}
+    for key in dict.fromkeys(key for conditions in by_subject.values() for key in conditions):
+        values = [conditions.get(key) for conditions in by_subject.values()]
+        if all(value == values[0] for value in values):
+            shared[key] = values[0]
+        elif None not in values:
+            shared[key] = "\n".join(f"[{name}]\n{value}" for name, value in zip(by_subject, values, strict=True))
+    return shared

@@ -29,9 +29,18 @@ _KNOWN = {
     r"(\w+_)?(acc|accuracy)(_norm\w*)?|(\w+_)?exact_match|q?em|mc1|pass(@|_at_)?1|(pass|success)_rate|resolved"
     r"|정확도|정답률|성공률": KnownMetric(MetricKind.PROPORTION, UNIT),
 }
+# Scored by a judge or by ratings, and published on more than one scale.
+_RATED = re.compile(r"mt[ _-]?bench|logickor|k\^?2[ _-]?eval|eq[ _-]?bench|align[ _-]?bench|\belo\b", re.IGNORECASE)
 
 
 def known_metric(name: str) -> KnownMetric | None:
     # What follows a comma is an lm-eval filter.
     bare = re.sub(r"[\s-]+", "_", name.partition(",")[0].strip().lower())
     return next((known for pattern, known in _KNOWN.items() if re.fullmatch(pattern, bare)), None)
+
+
+def known_benchmark(name: str) -> KnownMetric | None:
+    """For a table that names no metric: `WikiText perplexity` names its own, and some benchmarks are never a share."""
+    if _RATED.search(name):
+        return KnownMetric(MetricKind.GRADED, None)
+    return known_metric(re.split(r"[\s_/-]+", name.strip())[-1])

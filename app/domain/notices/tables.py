@@ -1,0 +1,134 @@
+"""Notices on how a table was read."""
+
+from ..language import N_
+from .kinds import NoticeKind, Severity
+
+NAME_FROM_FILE = NoticeKind(
+    "name_from_file",
+    Severity.INFO,
+    N_("name guessed"),
+    N_("{file} has no {key} column, so “{name}” was taken from the name of the file or sheet."),
+    N_("If that is wrong, state {key}=NAME."),
+)
+ANSWERS_REMEMBERED = NoticeKind(
+    "answers_remembered",
+    Severity.INFO,
+    N_("answers remembered"),
+    N_("{file} was read with the answers last given for its header: {answers}."),
+    N_("State another answer to replace one."),
+)
+TABLE_SKIPPED = NoticeKind(
+    "table_skipped",
+    Severity.INFO,
+    N_("table skipped"),
+    N_("A table in {file} has no scores and was skipped. Its columns are: {headers}."),
+)
+COLUMNS_UNUSED = NoticeKind(
+    "columns_unused",
+    Severity.INFO,
+    N_("columns not understood"),
+    N_("These columns of {file} were not understood, and affect no score: {headers}."),
+    N_("To use one, give it a role, such as column.HEADER=score or column.HEADER=condition."),
+)
+AVERAGES_LEFT_OUT = NoticeKind(
+    "averages_left_out",
+    Severity.INFO,
+    N_("averages left out"),
+    N_("Averages and totals in {file} are derived from its other scores, and were left out: {names}."),
+)
+ROWS_SHORT = NoticeKind(
+    "rows_short",
+    Severity.WARNING,
+    N_("short rows"),
+    N_("Some rows of {file} have fewer cells than its header (lines {lines}). The missing cells count as empty."),
+    N_("Check that the file is complete and that no cell has shifted."),
+)
+CELLS_UNREAD = NoticeKind(
+    "cells_unread",
+    Severity.WARNING,
+    N_("cells left out"),
+    N_("These cells of {file}, given as column:line, are not scores and were left out: {cells}."),
+    N_("Write each as one number, such as 57.0 or 57.0%."),
+)
+READ_AS_PERCENT = NoticeKind(
+    "read_as_percent",
+    Severity.INFO,
+    N_("read as percent"),
+    N_("The table gives no unit, and its scores on this benchmark were read as percentages of items passed."),
+    N_("If they are a judge's ratings or an average of subjects, import them with kind=graded and their range."),
+)
+READ_AS_RATING = NoticeKind(
+    "read_as_rating",
+    Severity.WARNING,
+    N_("read as a rating"),
+    N_("The table gives no unit, and no score on this benchmark is above {highest}, so they are kept as ratings."),
+    N_("If they are percentages, import them with scale=100."),
+)
+PLUS_MINUS_UNSTATED = NoticeKind(
+    "plus_minus_unstated",
+    Severity.WARNING,
+    N_("± unexplained"),
+    N_("The table does not say what its ± is, so no interval is drawn from it."),
+    N_("Import it with plus_minus=stderr, sd or ci95."),
+)
+SCORE_FOOTNOTE = NoticeKind(
+    "score_footnote",
+    Severity.WARNING,
+    N_("has a footnote"),
+    N_("The table marks this score with a note: {note}"),
+    N_("Check that it was measured as the others were. If it was copied from elsewhere, say who reported it."),
+)
+SCORES_CONFLICT = NoticeKind(
+    "scores_conflict",
+    Severity.WARNING,
+    N_("several scores"),
+    N_("The table gives this model several scores on this benchmark under the same conditions. Each is its own run."),
+    N_("State the condition in which they differ, or archive the wrong one."),
+)
+DUPLICATES_DROPPED = NoticeKind(
+    "duplicates_dropped",
+    Severity.WARNING,
+    N_("duplicate rows"),
+    N_("Rows that repeat an item with the same score, and are counted once: {count:,} (lines {lines})."),
+    N_("If they are further attempts, import the table with duplicates=repeats."),
+)
+IDS_REUSED = NoticeKind(
+    "ids_reused",
+    Severity.WARNING,
+    N_("ids reused"),
+    N_(
+        "Rows that share an id but are counted as different questions: {count:,} (lines {lines}). "
+        "They are paired only where their text or answer tells them apart."
+    ),
+    N_("Give each question its own id."),
+)
+NO_ITEM_IDS = NoticeKind(
+    "no_item_ids",
+    Severity.WARNING,
+    N_("no item ids"),
+    N_(
+        "No id or question text tells the rows apart, so only their mean is kept and comparisons are unpaired."
+    ),
+    N_("Add an item_id or question column: paired comparisons are sharper."),
+)
+ROWS_UNSCORED = NoticeKind(
+    "rows_unscored",
+    Severity.WARNING,
+    N_("rows unscored"),
+    N_("Rows that failed or have no score, and are left out of the mean: {count:,} of {rows:,}."),
+    N_("Run those items again."),
+)
+EMPTY_PREDICTIONS = NoticeKind(
+    "empty_predictions",
+    Severity.INFO,
+    N_("empty predictions"),
+    N_("Rows with an empty prediction, which count as wrong: {count:,}."),
+    N_("If their requests failed, say so in an error column."),
+)
+ERRORS_SCORED = NoticeKind(
+    "errors_scored",
+    Severity.WARNING,
+    N_("errors with scores"),
+    N_("Rows that have both an error and a score, and count with that score: {count:,}."),
+    N_("If the error was not the model's, leave the score empty."),
+)

@@ -1,0 +1,156 @@
+"""One cell, in the notations that people use for a score or a count."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ...domain.errors import AnswerNeeded
+from ...domain.language import _
+
+_PASS = (
+    "true t yes y pass passed correct right success resolved solved ok o ○ ◯ ⭕ ✓ ✔ ✅ 정답 맞음 통과 성공 참 예 합격"
+)
+_FAIL = "false f no n fail failed incorrect wrong failure unresolved unsolved x × ✗ ✘ ❌"
+_FAIL += " 오답 틀림 실패 거짓 아니오 아니요 불합격"
+_OUTCOMES = dict.fromkeys(_PASS.split(), 1) | dict.fromkeys(_FAIL.split(), 0)
+_MISSING = {"", "?", ".", "/", "n/a", "na", "n.a.", "#n/a", "nan", "<na>", "null", "none", "tbd", "tba", "not run"}
+_MISSING |= {"skipped", "missing", "없음", "미측정", "미실시", "해당 없음", "해당없음"}
+_ERRORS = {"error", "errored", "err", "timeout", "timed out", "oom", "오류", "에러"}
+
+_LONGEST = 80
+_NUMBER = r"[-+]?(?:\d+(?:[.,]\d+|[ '’]\d{3}(?!\d))*\.?|[.,]\d+)(?:e[-+]?\d{1,2})?"
+_UNIT = r" ?(%|점)?"
+_SCORE = re.compile(rf"({_NUMBER}){_UNIT}(?: ?\(? ?(?:±|\+/-|\+-|\\pm) ?({_NUMBER}){_UNIT}\)?)?")
+_FRACTION = re.compile(rf"({_NUMBER}) ?(?:/|of|out of) ?({_NUMBER})")
+_REMARK = re.compile(r"(.+?) ?\(([^()±]+)\)")
+_EMPHASIS = re.compile(r"(\*\*|__|\*|_|`|\$)(.+?)\1")
+_FOOTNOTE = re.compile(r"(?:\\?[*†‡§¹²³⁴⁵⁶⁷⁸⁹]|\[\^?\w{1,2}\])+$")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`920/1000` has the number 920 and is out of 1000."""
+
+    number: Decimal
+    percent: bool = False
+    out_of: Decimal | None = None
+    plus_minus: Decimal | None = None
+    footnote: str = ""
+    # What stood in brackets after the score.
+    remark: str = ""
+    is_outcome: bool = False
+
+
+def is_missing(text: str) -> bool:
+    return text.strip("-‐‑–—−_* \u00a0").casefold() in _MISSING or is_error(text)
+
+
+def is_error(text: str) -> bool:
+    return text.casefold() in _ERRORS
+
+
+def is_score(text: str) -> bool:
+    return parse_score(text, ".") is not None
+
+
+def is_number(text: str) -> bool:
+    cell = parse_score(text, ".")
+    return cell is not None and not cell.is_outcome
+
+
+def plain(text: str) -> str:
+    """Without Markdown's emphasis around it."""
+    while emphasised := _EMPHASIS.fullmatch(text):
+        text = emphasised[2].strip()
+    return text
+
+
+def split_footnote(text: str) -> tuple[str, str]:
+    mark = _FOOTNOTE.search(text, max(0, len(text) - 8))
+    return (text[: mark.start()].strip(), mark[0].replace("\\", "")) if mark else (text, "")
+
+
+def parse_score(text: str, decimal_mark: str | None) -> Cell | None:
+    """None if the text is no score. The decimal mark is needed only for a number such as 1,234."""
+    if len(text) > _LONGEST:
+        return None
+    text, footnote = split_footnote(plain(text))
+    text = unicodedata.normalize("NFKC", plain(text)).casefold().replace("−", "-").replace("\ufe0f", "")
+    if text in _OUTCOMES:
+        return Cell(Decimal(_OUTCOMES[text]), is_outcome=True)
+    remark = ""
+    if remarked := _REMARK.fullmatch(text):
+        # In `92% (920/1000)` the counts say the most.
+        text, remark = (remarked[2], "") if _restates(remarked[1], remarked[2]) else (plain(remarked[1]), remarked[2])
+    if fraction := _FRACTION.fullmatch(text):
+        part, whole = (_number(each, decimal_mark, is_count=True) for each in fraction.groups())
+        if part is None or not whole or not 0 <= part <= whole or whole != int(whole):
+            return None
+        return Cell(part, out_of=whole, footnote=footnote, remark=remark)
+    score = _SCORE.fullmatch(text)
+    number = _number(score[1], decimal_mark) if score else None
+    if score is None or number is None:
+        return None
+    spread = _number(score[3], decimal_mark) if score[3] else None
+    percent = "%" in (score[2], score[4])
+    return Cell(number, percent, plus_minus=None if spread is None else abs(spread), footnote=footnote, remark=remark)
+
+
+def parse_whole(text: str, decimal_mark: str | None) -> int | None:
+    """A count: `1,000`, `1000.0` or `1000개`. None if the text is none."""
+    text = re.sub(r" ?(개|문항|문제|건|items?|questions?)$", "", unicodedata.normalize("NFKC", plain(text[:_LONGEST])))
+    number = _number(text, decimal_mark, is_count=True) if re.fullmatch(_NUMBER, text.lower()) else None
+    return int(number) if number is not None and 0 <= number < 10**12 and number == int(number) else None
+
+
+def decimal_mark_of(texts: Iterable[str]) -> str | None:
+    """The mark that a table's own numbers prove, if they prove just one."""
+    marks = set()
+    for text in texts:
+        for number in re.findall(r"\d+(?:[.,]\d+)+", text[:_LONGEST]):
+            if not any(grouped.fullmatch(number) for grouped in _GROUPED.values()):
+                marks.add(re.findall(r"[.,]", number)[-1])
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _restates(score: str, remark: str) -> bool:
+    fraction, stated = _FRACTION.fullmatch(remark), _SCORE.fullmatch(score)
+    if not fraction or not stated:
+        return False
+    part, whole = (_number(each, ",", is_count=True) for each in fraction.groups())
+    value = _number(stated[1], ".")
+    if part is None or value is None or not whole:
+        return False
+    last_digit = Decimal(1).scaleb(int(value.as_tuple().exponent))
+    return any(abs(part / whole * scale - value) <= last_digit for scale in (1, 100))
+
+
+def _number(text: str, decimal_mark: str | None, *, is_count: bool = False) -> Decimal | None:
+    text = re.sub(r"[ '’]", "", text)
+    marks = re.findall(r"[.,]", text)
+    if len(marks) > 1 or (marks and _GROUPED[marks[0]].fullmatch(text) and _groups(text, decimal_mark, is_count)):
+        whole = text if marks[0] == marks[-1] else text.rpartition(marks[-1])[0]
+        if not _GROUPED[marks[0]].fullmatch(whole):
+            return None
+        text = text.replace(marks[0], "")
+    return Decimal(text.replace(",", "."))
+
+
+def _groups(text: str, decimal_mark: str | None, is_count: bool) -> bool:
+    """Whether the one mark in `1,234` or `1.234` groups thousands."""
+    if "." in text:
+        if not is_count or decimal_mark is not None:
+            return decimal_mark == ","
+        if not text.endswith("000"):
+            return True
+    elif is_count or decimal_mark is not None:
+        return is_count or decimal_mark == "."
+    message = _(
+        "“{text}” could have a decimal mark or a thousands separator. "
+        "State the table's decimal mark with decimal=point or decimal=comma.",
+        text=text,
+    )
+    raise AnswerNeeded(message, field="decimal")

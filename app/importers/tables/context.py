@@ -1,0 +1,190 @@
+"""What a table's rows and surroundings say of a run, apart from its scores."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ...domain.conditions import KINDS, kind_of, normalise, normalise_key
+from ...domain.errors import AnswerNeeded, InputError
+from ...domain.language import _
+from ...domain.metrics import Bounds, MetricKind
+from ...domain.notices import Notice
+from ...domain.notices.tables import NAME_FROM_FILE
+from ...domain.options import ImportOptions, parse_range
+from ..files import InputFile
+from ..parsed import ParsedRun
+from .cells import is_missing, parse_score
+from .grid import Column
+from .headings import Heading, read_file_name, read_heading, read_range, shots_in
+from .layout import Layout
+from .roles import role_of, without_role, word_of
+
+UNNAMED_METRIC = "score"
+CONDITION_ROLES = (*KINDS, "condition")
+_QUOTED_LENGTH = 40
+_VERSIONED = re.compile(r"(.+?)[ @=]+(v?\d+(?:\.\w+)+|(?=[a-f]*\d)[0-9a-f]{7,40})")
+_SCALES = dict.fromkeys(["1", "0-1", "fraction", "proportion", "비율"], 1)
+_SCALES |= dict.fromkeys(["100", "0-100", "%", "percent", "percentage", "퍼센트", "백분율"], 100)
+_HIGHER = dict.fromkeys(["higher", "high", "up", "max", "↑", "높을수록"], True)
+_HIGHER |= dict.fromkeys(["lower", "low", "down", "min", "↓", "낮을수록"], False)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What is stated of a metric's numbers. `scale` is 100 where proportions are written as percentages."""
+
+    scale: int | None = None
+    bounds: Bounds | None = None
+    kind: MetricKind | None = None
+    higher_is_better: bool | None = None
+
+
+@dataclass
+class Context:
+    file: InputFile
+    options: ImportOptions
+    # Notices on the import. Those on one run go with the run.
+    notices: list[Notice] = field(default_factory=list)
+    # Whether the file has several sheets of results, so that their names tell them apart.
+    by_sheet: bool = False
+
+    def names(self, layout: Layout, has_model: bool, has_benchmark: bool) -> tuple[str | None, str | None]:
+        """The model and the benchmark for rows that name none: as stated, or else from the file's name."""
+        from_file = read_file_name(self.file.path)
+        name = layout.table.sheet if self.by_sheet else from_file.name
+        printed = re.search(r"pretrained=([^,)\s]+)", " ".join([*layout.table.titles, *layout.table.footnotes]))
+        model = self.options.get("model") or (printed[1] if printed else None)
+        benchmark = self.options.get("benchmark")
+        guesses = {}
+        if not has_model and not model and name:
+            model = guesses["model"] = name
+            name = from_file.name if self.by_sheet else None
+        elif not name and layout.per_item and has_model and from_file.stem != "pasted":
+            name = from_file.stem
+        if not has_benchmark and not benchmark and (guess := from_file.tag or name):
+            benchmark = guesses["benchmark"] = guess
+        self.notices += [NAME_FROM_FILE(file=self.file.name, key=key, name=guess) for key, guess in guesses.items()]
+        return model, benchmark
+
+    def surrounding_conditions(self, layout: Layout) -> dict[str, object]:
+        """From the title or the file's name. A stated condition is surer than either."""
+        conditions = dict(read_file_name(self.file.path).conditions)
+        if shots := shots_in([*layout.table.titles, layout.table.sheet or ""]):
+            conditions["shots"] = shots
+        return {key: value for key, value in conditions.items() if self.options.get(key) is None}
+
+    def new_run(self, layout: Layout, row: int, model: str | None, benchmark: str | None) -> ParsedRun:
+        reporter = reporter_column(layout)
+        return ParsedRun(model, benchmark, [], [self.file], reported_by=cell_at(reporter, row) or None)
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Put the place before an error's message."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(_("Line {line}: {problem}", line=int(line), problem=error), field=error.field) from error
+
+
+def scoped(option: str, benchmark: str | None) -> str:
+    return f"{option}@{benchmark}" if benchmark else option
+
+
+def listed(lines: list[int]) -> str:
+    distinct = sorted(set(lines))
+    return ", ".join(map(str, distinct[:8])) + ("…" if len(distinct) > 8 else "")
+
+
+def quoted(text: str) -> str:
+    return text if len(text) <= _QUOTED_LENGTH else f"{text[:_QUOTED_LENGTH]}…"
+
+
+def cell_at(column: Column | None, row: int) -> str:
+    return "" if column is None or is_missing(column[row]) else column[row]
+
+
+def not_a_score(text: str, column: Column) -> InputError:
+    message = _(
+        "“{text}” in the column “{column}” is not a score. Write it as 0.92, 92%, 920/1000 or pass, or leave it empty.",
+        text=quoted(text),
+        column=column.header,
+    )
+    return InputError(message, field="score")
+
+
+def reporter_column(layout: Layout) -> Column | None:
+    """Scores from several sources are not one source's, even where no column says who reported them."""
+    sources = [each for each in layout.all("recorded") if word_of(each.header) in ("source", "출처")]
+    several = sources[0] if sources and len(sources[0].values) > 1 and not layout.per_item else None
+    return layout.one("reported_by") or several
+
+
+def condition_columns(layout: Layout) -> dict[str, Column]:
+    pairs = zip(layout.table.columns, layout.roles, strict=True)
+    return {
+        role if role in KINDS else normalise_key(without_role(column.header)): column
+        for column, role in pairs
+        if role in CONDITION_ROLES
+    }
+
+
+def read_conditions(cells: dict[str, str], model: str | None = None) -> dict[str, object]:
+    """Normalised here, so that rows with `5` and `5-shot` are one run."""
+    conditions: dict[str, object] = dict(cells)
+    if (versioned := _VERSIONED.fullmatch(cells.get("harness", ""))) and not cells.get("harness_version"):
+        conditions["harness"], conditions["harness_version"] = versioned.groups()
+    # eval-arena writes its settings so.
+    if temperature := re.fullmatch(r"temp(\d+(?:\.\d+)?)", cells.get("hyperparams", "")):
+        conditions = {"temperature": temperature[1]} | conditions | {"hyperparams": None}
+    if model and model.endswith("+cot"):
+        conditions.setdefault("chain_of_thought", True)
+    return dict(normalise(conditions))
+
+
+def split_conditions(conditions: dict[str, object]) -> tuple[dict[str, object], dict[str, object]]:
+    """The run's, and the metric's."""
+    of_metric = {key: value for key, value in conditions.items() if kind_of(key).of_metric}
+    return {key: value for key, value in conditions.items() if key not in of_metric}, of_metric
+
+
+def metric_heading(column: Column) -> Heading:
+    """A score column's header as a metric: `Accuracy (%)` is accuracy, and `점수` is unnamed."""
+    if without_role(column.header) != column.header:
+        return Heading(metric=without_role(column.header))
+    heading = read_heading(column.header)
+    if heading.name and role_of(heading.name) != "score":
+        heading.metric = f"{heading.name} ({heading.metric})" if heading.metric else heading.name
+    return heading
+
+
+def read_meaning(layout: Layout, row: int, heading: Heading, options: ImportOptions) -> Meaning:
+    """The file's own columns and headings come first. A stated kind always holds."""
+    scale_text, range_text = cell_at(layout.one("scale"), row), cell_at(layout.one("range"), row)
+    scale = _SCALES.get(re.sub(r"\s*(\.\.|–|~|to)\s*| - ", "-", scale_text.lower()))
+    bounds = parse_range(range_text) if range_text else read_range(scale_text) if scale is None else None
+    if scale_text.isdigit() and scale is None:
+        bounds = bounds or read_range(f"/{scale_text}")
+    kind = options.get("kind") or cell_at(layout.one("kind"), row).lower()
+    directions = (_direction(layout.one("direction"), row), heading.higher_is_better)
+    return Meaning(
+        scale or (100 if heading.percent else None) or int(options.get("scale") or 0) or None,
+        bounds or heading.bounds,
+        MetricKind(kind) if kind in tuple(MetricKind) else None,
+        next((each for each in directions if each is not None), None),
+    )
+
+
+def _direction(column: Column | None, row: int) -> bool | None:
+    text = cell_at(column, row)
+    if column is None or not text:
+        return None
+    answer = parse_score(text, ".")
+    if answer is not None and word_of(column.header).endswith("isbetter"):
+        return bool(answer.number) == word_of(column.header).startswith("higher")
+    higher = _HIGHER.get(re.split(r"[\s_]", text.lower())[0])
+    if higher is None:
+        message = _("The direction must be higher or lower, not “{text}”.", text=quoted(text))
+        raise AnswerNeeded(message, field=f"column.{column.header}")
+    return higher

@@ -1,0 +1,162 @@
+"""A table of text. Each column holds its distinct spellings once, so that each is parsed once however long it is."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...domain import limits
+from ...domain.errors import TooLarge
+from ...domain.language import _
+
+Codes = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+EXAMPLES = 3
+EXAMPLE_LENGTH = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row i holds `values[codes[i]]`. Values are distinct, and each is used."""
+
+    header: str
+    values: Sequence[str]
+    codes: Codes
+
+    @classmethod
+    def of(cls, header: str, cells: Iterable[str]) -> Self:
+        seen: dict[str, int] = {}
+        codes = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.int32)
+        return cls(header, list(seen), codes)
+
+    def __getitem__(self, row: int) -> str:
+        return self.values[int(self.codes[row])]
+
+    def cells(self, rows: Codes | slice = slice(None)) -> list[str]:
+        return [self.values[code] for code in self.codes[rows].tolist()]
+
+    @property
+    def filled(self) -> list[str]:
+        return [value for value in self.values if value]
+
+    @property
+    def examples(self) -> list[str]:
+        first = dict.fromkeys(cell[:EXAMPLE_LENGTH] for cell in self.cells(slice(1000)) if cell)
+        return list(first)[:EXAMPLES]
+
+    def map(self, change: Callable[[str], str]) -> Self:
+        changed = self.of(self.header, map(change, self.values))
+        merged = len(changed.values) < len(self.values)
+        return replace(changed, codes=changed.codes[self.codes] if merged else self.codes)
+
+    def where(self, test: Callable[[str], object]) -> Mask:
+        passing = np.array([bool(test(value)) for value in self.values], dtype=np.bool_)
+        return passing[self.codes] if passing.any() else np.zeros(len(self.codes), dtype=np.bool_)
+
+    def take(self, rows: Codes | Mask) -> Self:
+        used, codes = _renumbered(self.codes[rows], len(self.values))
+        return type(self)(self.header, [self.values[code] for code in used.tolist()], codes)
+
+    def sorted(self) -> Self:
+        """With codes that sort as the values do."""
+        order = sorted(range(len(self.values)), key=self.values.__getitem__)
+        ranks = np.argsort(order).astype(np.int32)
+        return type(self)(self.header, [self.values[code] for code in order], ranks[self.codes])
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Sequence[Column]
+    # Each row's line in the file, or its row in the sheet.
+    lines: Codes
+    titles: Sequence[str] = ()
+    footnotes: Sequence[str] = ()
+    # Lines with fewer cells than the header has.
+    short_lines: Sequence[int] = ()
+    encoding: str | None = None
+    # Where the format or the separator settles it.
+    decimal_mark: str | None = None
+    sheet: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Codes | Mask) -> Self:
+        return replace(self, columns=[column.take(rows) for column in self.columns], lines=self.lines[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Rows that agree in some columns share a code, from 0 to `count` - 1."""
+
+    codes: Codes
+    count: int
+
+    @classmethod
+    def of(cls, rows: int, *columns: Column | None) -> Self:
+        return cls(np.zeros(rows, dtype=np.int32), 1).split(*columns)
+
+    def split(self, *columns: Column | None) -> Self:
+        codes, count = self.codes, self.count
+        for column in columns:
+            if column is not None and len(column.values) > 1:
+                keys = codes.astype(np.int64)
+                keys *= len(column.values)
+                keys += column.codes
+                used, codes = _renumbered(keys, count * len(column.values))
+                count = len(used)
+        return type(self)(codes, count)
+
+    def sizes(self) -> Codes:
+        """For each row, how many rows its group has."""
+        return np.bincount(self.codes)[self.codes]
+
+    def firsts(self) -> Codes:
+        """Each group's first row."""
+        firsts = np.empty(self.count, dtype=np.int64)
+        firsts[self.codes[::-1]] = np.arange(len(self.codes))[::-1]
+        return firsts
+
+    def varies(self, *columns: Column | None) -> Mask:
+        """For each row, whether its group's rows differ in these columns."""
+        finer = self.split(*columns)
+        if finer.count == self.count:
+            return np.zeros(len(self.codes), dtype=np.bool_)
+        return finer.sizes() < self.sizes()
+
+    def rows(self) -> list[Codes]:
+        """Each group's rows, in the order of the file."""
+        # NumPy sorts 16-bit keys in linear time.
+        order = np.argsort(self.codes.astype(np.uint16) if self.count < 2**16 else self.codes, kind="stable")
+        return sorted(np.split(order, np.cumsum(np.bincount(self.codes))[:-1]), key=lambda rows: int(rows[0]))
+
+
+def tidy(cell: str) -> str:
+    """A spreadsheet-safe export puts an apostrophe before text that starts like a formula."""
+    cell = cell.strip().strip("\ufeff\u200b")
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+
+
+def check_size(rows: int, width: int) -> None:
+    if width > limits.TABLE_COLUMNS:
+        raise TooLarge(_("A table can have at most {limit:,} columns.", limit=limits.TABLE_COLUMNS))
+    if rows * width > limits.TABLE_CELLS:
+        raise TooLarge(_("A table can have at most {limit:,} cells. Split it.", limit=limits.TABLE_CELLS))
+
+
+def check_runs(count: int) -> None:
+    if count > limits.RUNS:
+        raise TooLarge(_("One import can hold at most {limit:,} runs.", limit=limits.RUNS))
+
+
+def _renumbered(keys: Codes, space: int) -> tuple[Codes, Codes]:
+    """The distinct keys, and each key's place among them."""
+    if space > 4 * len(keys):
+        used, places = np.unique(keys, return_inverse=True)
+        return used, places.astype(np.int32)
+    present = np.zeros(space, dtype=np.bool_)
+    present[keys] = True
+    return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]

@@ -1,0 +1,169 @@
+"""Find the table among rows of cells: below its titles, above its footnotes, perhaps under a header of two rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...domain.errors import InputError
+from ...domain.language import _
+from ...domain.text import clean_name
+from .cells import is_missing, is_number, is_score, plain
+from .grid import Column, Table, check_size, tidy
+from .headings import read_heading
+from .roles import role_of
+
+# A line number and its cells.
+Row = tuple[int, Sequence[str]]
+
+HEAD_ROWS = 60
+_NOTE = re.compile(r"(notes?|sources?|주|참고|출처|비고)\s*[:)]|[#*†‡]+\s|[*†‡](?!.*\*$)|※", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    titles: list[str]
+    # The place, among the rows, of the first one below the header.
+    end: int
+
+
+def find_header(rows: Sequence[Row]) -> Header | None:
+    head = [[tidy(cell) for cell in cells] for _line, cells in rows[:HEAD_ROWS]]
+    place = _header_place(head)
+    if place is None:
+        return None
+    names, start, end = head[place], place, place + 1
+    filled = [name for name in names if name]
+    if end < len(head) and _continues(names, head[end]):
+        names, end = _stacked(names, head[end]), end + 1
+    elif place and any(head[place - 1][1:]) and (len(set(filled)) < len(filled) or not names[0]):
+        names, start = _stacked(head[place - 1], names), place - 1
+    return Header([plain(clean_name(name)) for name in names], [_as_text(row) for row in head[:start] if any(row)], end)
+
+
+def tables_in(rows: Sequence[Row]) -> Iterator[Table]:
+    """One table, or several where a new header follows an empty row."""
+    for start, end in pairwise([0, *_later_starts(rows), len(rows)]):
+        part = [row for row in rows[start:end] if any(map(str.strip, row[1]))]
+        header = find_header(part)
+        if header is not None:
+            yield _table(header, part[header.end :])
+
+
+def trimmed(table: Table) -> Table:
+    """Without empty rows, notes, repeats of the header and empty unnamed columns."""
+    columns = [column.map(tidy) for column in table.columns]
+    columns = [
+        column if column.header else replace(column, header=f"#{place}")
+        for place, column in enumerate(columns, start=1)
+        if column.header or column.filled
+    ]
+    table = replace(table, columns=columns)
+    if not columns:
+        return replace(table, lines=table.lines[:0])
+    filled = sum((column.where(bool) for column in columns), np.zeros(len(table), dtype=np.uint16))
+    dropped = np.ones(len(table), dtype=np.bool_)
+    for column in columns:
+        if not column.header.startswith("#"):
+            dropped &= column.where(lambda cell, name=column.header: plain(cell) == name)  # type: ignore[misc]
+    dropped |= filled == 0
+    # Beside an empty score a lone word may be an item's id, but a sentence is a note.
+    alone = (filled == 1) & columns[0].where(lambda cell: cell.count(" ") >= (1 if len(columns) > 2 else 3))
+    alone &= role_of(columns[0].header) not in ("question", "prompt")
+    footnotes = []
+    for row in np.flatnonzero(alone | columns[0].where(_NOTE.match)).tolist():
+        cells = [column[row] for column in columns]
+        if not any(map(is_score, cells[1:])) and (alone[row] or filled[row] < len(columns) or row == len(table) - 1):
+            dropped[row] = True
+            footnotes.append(_as_text(cells))
+    table = replace(table, footnotes=[*footnotes, *table.footnotes])
+    return table.take(~dropped) if dropped.any() else table
+
+
+def _table(header: Header, body: Sequence[Row]) -> Table:
+    width = len(header.names)
+    check_size(len(body), width)
+    rows, footnotes = [], []
+    for line, cells in body:
+        if len(cells) <= width or not any(map(str.strip, cells[width:])):
+            rows.append((line, cells))
+        elif _NOTE.match(cells[0].strip()):
+            footnotes.append(_as_text(cells))
+        else:
+            message = _(
+                "Line {line} has {found} cells, but the header has {expected}. "
+                "Put double quotes around any cell that holds the separator, such as 1,000.",
+                line=line,
+                found=len(cells),
+                expected=width,
+            )
+            raise InputError(message)
+    columns = [
+        Column.of(name, (cells[place] if place < len(cells) else "" for _line, cells in rows))
+        for place, name in enumerate(header.names)
+    ]
+    named = max(place for place, name in enumerate(header.names, start=1) if name)
+    short = [line for line, cells in rows if len(cells) < named]
+    lines = np.array([line for line, _cells in rows], dtype=np.int64)
+    return trimmed(Table(columns, lines, header.titles, footnotes, short))
+
+
+def _header_place(head: Sequence[Sequence[str]]) -> int | None:
+    """Of the rows above the first numbers, the one with the most header words; failing that, the fullest."""
+    counts = Counter(len(set(filter(None, row))) for row in head if len(set(filter(None, row))) > 1)
+    usual = max(counts, key=lambda count: (counts[count], count), default=1)
+    best: tuple[tuple[int, int], int] | None = None
+    for place, row in enumerate(head):
+        distinct = set(filter(None, row))
+        words = sum(role_of(cell[:80]) is not None for cell in distinct)
+        is_title = len(distinct) < 2 and usual > 1 and (len(row) < 2 or bool(row[0]) or usual > 2)
+        if not distinct or is_title or _NOTE.match(row[0]):
+            continue
+        has_numbers = any(map(is_number, distinct))
+        if has_numbers and best is not None and len(distinct) >= min(usual, best[0][1]):
+            break
+        if has_numbers and len(distinct) < usual:
+            continue
+        merit = (words if 2 * len(distinct) > usual else 0, len(distinct))
+        if best is None or merit > best[0]:
+            best = (merit, place)
+    return best[1] if best else None
+
+
+def _continues(names: Sequence[str], row: Sequence[str]) -> bool:
+    """A header's second row has nothing of its own in the first column, and no scores."""
+    below = [cell for cell in row[1:] if not is_missing(cell)]
+    is_wide = sum(role_of(name) is None for name in names) > 1
+    return is_wide and row[0] in ("", names[0]) and row != names and bool(below) and not any(map(is_score, below))
+
+
+def _stacked(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    names, group = [], ""
+    for place in range(max(len(upper), len(lower))):
+        top, bottom = (row[place] if place < len(row) else "" for row in (upper, lower))
+        # A merged cell has its text in the first of its columns.
+        group = top or (group if bottom else "")
+        is_name = bool(read_heading(bottom).name) and lower.count(bottom) == 1
+        names.append(group if bottom in ("", group) else bottom if is_name or not group else f"{group} ({bottom})")
+    return names
+
+
+def _later_starts(rows: Sequence[Row]) -> Iterator[int]:
+    after_gap, has_scores = None, False
+    for place, (_line, cells) in enumerate(rows):
+        filled = [cell for cell in map(str.strip, cells) if cell] if after_gap is not None or not has_scores else None
+        if not any(map(str.strip, cells)):
+            after_gap = place
+        elif filled and len(filled) > 1:
+            is_data = any(map(is_score, filled))
+            if after_gap is not None and has_scores and not is_data and role_of(filled[0]) in ("model", "benchmark"):
+                yield after_gap
+            after_gap, has_scores = None, is_data
+
+
+def _as_text(cells: Sequence[str]) -> str:
+    return clean_name(" ".join(dict.fromkeys(cells)))

@@ -1,0 +1,145 @@
+"""The table format: each file's tables, understood with the answers given now and those remembered."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...domain.errors import AnswerNeeded, InputError
+from ...domain.language import _
+from ...domain.notices.tables import ANSWERS_REMEMBERED, COLUMNS_UNUSED, ROWS_SHORT, TABLE_SKIPPED
+from ...domain.options import COLUMN_PREFIX, ImportOptions
+from ...domain.text import digest
+from ..files import InputFile
+from ..parsed import ParsedRun
+from ..reading import ColumnReading, Format, Reading, TableReading
+from .aggregates import aggregate_runs
+from .context import Context, listed
+from .grid import Table, check_runs
+from .layout import LONG, Layout, understand
+from .per_item import per_item_runs
+from .sources import holds_table, tables_of
+
+# Answers on how to read a header. Names and conditions belong to one file, and are never remembered.
+REMEMBERED = ("scale", "direction", "kind", "range", "n", "n_basis", "plus_minus", "layout", "decimal", "duplicates")
+
+
+def is_remembered(option: str) -> bool:
+    return option.startswith(COLUMN_PREFIX) or option.partition("@")[0] in REMEMBERED
+
+
+def _read(files: Sequence[InputFile], reading: Reading) -> None:
+    for file in files:
+        with reading.attempt(file):
+            _read_file(file, reading)
+        check_runs(len(reading.runs))
+
+
+def _read_file(file: InputFile, reading: Reading) -> None:
+    options = reading.options.for_file(file.name)
+    tables = [table for table in tables_of(file, options) if len(table)]
+    understood = [_understood(table, Context(file, options), reading) for table in tables]
+    scored = [(layout, context) for layout, context in understood if _has_scores(layout)]
+    if not scored:
+        raise _no_scores([layout for layout, _context in understood])
+    notices = [
+        TABLE_SKIPPED(file=file.name, headers=[column.header for column in layout.table.columns])
+        for layout, _context in understood
+        if not _has_scores(layout)
+    ]
+    runs: list[ParsedRun] = []
+    for layout, context in scored:
+        context.by_sheet = len({each.table.sheet for each, _context in scored}) > 1
+        runs += _runs(layout, context)
+        notices += context.notices
+    if not runs:
+        raise InputError(_("Its table has a header but no scores."))
+    reading.runs += runs
+    reading.notices += {repr(notice): notice for notice in notices}.values()
+
+
+def _understood(table: Table, context: Context, reading: Reading) -> tuple[Layout, Context]:
+    header_digest = digest([column.header.casefold() for column in table.columns])
+    stated = context.options
+    recalled = [f"{option}={value}" for option, value in reading.recall(header_digest).items() if is_remembered(option)]
+    remembered = dict(pair.rpartition("=")[::2] for pair in recalled if not _is_overruled(pair, stated))
+    earlier = ImportOptions.parse(f"{option}={value}" for option, value in remembered.items()).for_file(
+        context.file.name
+    )
+    scopes = {*earlier.scoped, *stated.scoped}
+    by_scope = {scope: {**earlier.scoped.get(scope, {}), **stated.scoped.get(scope, {})} for scope in scopes}
+    context = replace(context, options=ImportOptions({**earlier.answers, **stated.answers}, by_scope))
+    if remembered:
+        answers = [f"{option}={value}" for option, value in remembered.items()]
+        context.notices.append(ANSWERS_REMEMBERED(file=context.file.name, answers=answers))
+
+    def show(layout: Layout) -> None:
+        pairs = zip(table.columns, layout.roles, strict=True)
+        columns = [ColumnReading(column.header, role, column.examples) for column, role in pairs]
+        reading.tables.append(
+            TableReading(context.file.name, header_digest, layout.shape, table.encoding, columns, remembered)
+        )
+
+    try:
+        layout = understand(table, context.options)
+    except AnswerNeeded:
+        show(understand(table, ImportOptions()))
+        raise
+    show(layout)
+    return layout, context
+
+
+def _is_overruled(pair: str, stated: ImportOptions) -> bool:
+    answer = ImportOptions.parse([pair])
+    by_scope = {"": answer.answers, **answer.scoped}
+    return any(stated.within(scope).get(key) for scope, answers in by_scope.items() for key in answers)
+
+
+def _has_scores(layout: Layout) -> bool:
+    if layout.all("score") or (layout.one("target") and layout.one("prediction")):
+        return True
+    return bool(layout.one("successes") and (layout.one("n") or not layout.per_item))
+
+
+def _no_scores(layouts: list[Layout]) -> InputError:
+    if not layouts:
+        return InputError(_("No table with a header and rows was found in it."))
+    message = _(
+        "No column holds scores. Its columns are: {headers}. Head one of them “score”, "
+        "or say which it is with column.HEADER=score.",
+        headers=", ".join(column.header[:40] for column in layouts[0].table.columns[:20]),
+    )
+    return InputError(message, field="score")
+
+
+def _runs(layout: Layout, context: Context) -> list[ParsedRun]:
+    table, file = layout.table, context.file.name
+    if layout.undecided:
+        raise AnswerNeeded(_which_layout(layout), field="layout")
+    if short := set(table.short_lines).intersection(table.lines.tolist() if table.short_lines else ()):
+        context.notices.append(ROWS_SHORT(file=file, lines=listed(list(short))))
+    if layout.unused and (layout.per_item or layout.shape == LONG):
+        context.notices.append(COLUMNS_UNUSED(file=file, headers=layout.unused))
+    try:
+        return per_item_runs(layout, context) if layout.per_item else aggregate_runs(layout, context)
+    except InputError as error:
+        if not context.by_sheet:
+            raise
+        message = _("Sheet “{sheet}”: {problem}", sheet=table.sheet, problem=error)
+        raise type(error)(message, field=error.field) from error
+
+
+def _which_layout(layout: Layout) -> str:
+    headers = ", ".join(column.header for column in layout.all("score")[:4])
+    if layout.per_item:
+        return _(
+            "The columns {headers} could be models or metrics. "
+            "State layout=models_in_columns if they are models, or layout=long if they are metrics.",
+            headers=headers,
+        )
+    return _(
+        "The columns {headers} could be models or benchmarks. "
+        "State layout=models_in_columns if they are models, or layout=models_in_rows if they are benchmarks.",
+        headers=headers,
+    )
+
+
+TABLES = Format("table", holds_table, _read)

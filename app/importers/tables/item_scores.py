@@ -1,0 +1,166 @@
+"""The score on each row of a per-item table: from a score column, from counts, or by marking a prediction."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...domain.errors import AnswerNeeded, InputError
+from ...domain.items import Floats
+from ...domain.language import _
+from ...domain.metrics import UNIT
+from ...domain.options import ImportOptions
+from ..known_metrics import known_metric
+from .cells import is_error, is_missing, parse_score, parse_whole
+from .context import Meaning, at_line, metric_heading, not_a_score, scoped
+from .grid import Codes, Column, Mask
+from .headings import Heading, read_model
+from .layout import MODELS_IN_COLUMNS, Layout
+from .roles import without_role
+
+_NO_ERROR = {"0", "0.0", "false", "no", "ok", "x"}
+
+
+@dataclass(frozen=True, eq=False)
+class RowScores:
+    """One score column. NaN is an attempt with no score."""
+
+    heading: Heading
+    values: Floats
+    # Rows whose cell had a unit of its own, and is a fraction already.
+    as_fraction: Mask
+    # Rows marked wrong because their prediction is empty.
+    unanswered: Mask | None = None
+
+
+def row_scores(layout: Layout) -> list[RowScores]:
+    target, prediction = layout.one("target"), layout.one("prediction")
+    if columns := layout.all("score"):
+        scores = [_from_cells(column, layout) for column in columns]
+        return scores if layout.shape == MODELS_IN_COLUMNS else _as_metrics(scores, columns)
+    if target is not None and prediction is not None:
+        return [_marked(target, prediction, layout)]
+    successes, counts = layout.one("successes"), layout.one("n")
+    return [_from_counts(successes, counts, layout)] if successes is not None and counts is not None else []
+
+
+def errored(layout: Layout) -> Mask:
+    column = layout.one("error")
+    if column is None:
+        return np.zeros(len(layout.table), dtype=np.bool_)
+    return column.where(lambda text: is_error(text) or not (is_missing(text) or text.casefold() in _NO_ERROR))
+
+
+def in_own_units(
+    scores: RowScores, rows: Codes | slice, name: str, meaning: Meaning, options: ImportOptions, benchmark: str | None
+) -> None:
+    """Turn one metric's percentages into fractions, in place. Any other number stays as it is written."""
+    known = known_metric(name)
+    bounds = meaning.bounds or options.bounds or (known.bounds if known else None)
+    values, as_fraction = scores.values[rows], scores.as_fraction[rows]
+    if bounds not in (None, UNIT) or (known and bounds is None) or (meaning.scale is None and not np.any(values > 1)):
+        return
+    written = values[~as_fraction & ~np.isnan(values)]
+    fits = bool(written.size) and written.min() >= 0 and written.max() <= 100
+    is_share = bounds == UNIT or bool(as_fraction.any())
+    if meaning.scale is None and is_share and fits and np.any((written > 0) & (written <= 1)):
+        option = scoped("scale", benchmark)
+        message = _(
+            "The item scores of {metric} run up to {highest:g}, yet some are at most 1. Correct them, "
+            "or state {option}=100 if all are percentages, or their range, such as range=1..10.",
+            metric=name,
+            highest=written.max(),
+            option=option,
+        )
+        raise AnswerNeeded(message, field=option)
+    # A stated scale may be meant for other files of the upload: a column of 0 and 1 holds no percentages.
+    is_percent = meaning.scale == 100 or (meaning.scale is None and is_share)
+    if fits and is_percent and not np.isin(written, (0, 1)).all():
+        scores.values[rows] = np.where(as_fraction, values, values / 100)
+
+
+def _as_metrics(scores: list[RowScores], columns: list[Column]) -> list[RowScores]:
+    """Only the first plain score column is the unnamed metric, and a latency or a loss is no headline."""
+    unnamed = [pair for pair in zip(scores, columns, strict=True) if pair[0].heading.metric is None]
+    names = set()
+    for each, column in sorted(unnamed, key=lambda pair: pair[1].header.lower() != "score")[1:]:
+        each.heading.metric = without_role(column.header)
+    for each, column in zip(scores, columns, strict=True):
+        identity = (each.heading.metric or "score", repr(each.heading.conditions))
+        if identity in names:
+            raise InputError(_("Two columns are headed “{column}”. Rename one of them.", column=column.header))
+        names.add(identity)
+    return sorted(
+        scores, key=lambda each: bool((known := known_metric(each.heading.metric or "")) and not known.bounds)
+    )
+
+
+def _from_cells(column: Column, layout: Layout) -> RowScores:
+    values, as_fraction = np.full(len(column.values), np.nan), np.zeros(len(column.values), dtype=np.bool_)
+    first_lines = np.empty(len(column.values), dtype=np.int64)
+    first_lines[column.codes[::-1]] = layout.table.lines[::-1]
+    for code, text in enumerate(column.values):
+        if re.fullmatch(r"-?\d{1,15}(\.\d{1,2}|\.\d{4,20})?|0\.\d{3}", text):
+            values[code] = float(text)
+        elif not is_missing(text):
+            with at_line(first_lines[code]):
+                cell = parse_score(text, layout.decimal_mark)
+                if cell is None or cell.plus_minus is not None:
+                    raise not_a_score(text, column)
+            values[code] = cell.number / (cell.out_of or (100 if cell.percent else 1))
+            as_fraction[code] = bool(cell.percent or cell.out_of or cell.is_outcome)
+    heading = read_model(column.header) if layout.shape == MODELS_IN_COLUMNS else metric_heading(column)
+    return RowScores(heading, values[column.codes], as_fraction[column.codes])
+
+
+def _from_counts(successes: Column, counts: Column, layout: Layout) -> RowScores:
+    part, whole = (
+        np.array([parse_whole(text, layout.decimal_mark) for text in column.values], dtype=np.float64)[column.codes]
+        for column in (successes, counts)
+    )
+    wrong = ~((part <= whole) & (whole > 0)) & ~successes.where(is_missing)
+    if wrong.any():
+        with at_line(layout.table.lines[wrong][0]):
+            raise InputError(_("An item's successes must be a whole number, and no more than its attempts."))
+    return RowScores(Heading(), part / whole, np.ones(len(part), dtype=np.bool_))
+
+
+def _marked(target: Column, prediction: Column, layout: Layout) -> RowScores:
+    """An empty prediction is a wrong answer. A failed request, or an empty target, is no score at all."""
+    target, prediction = target.map(_answer), prediction.map(_answer)
+    codes = {answer: code for code, answer in enumerate(target.values)}
+    if target.filled and prediction.filled and _kinds(target).isdisjoint(_kinds(prediction)):
+        message = _(
+            "The column “{target}” holds answers such as “{expected}”, but “{prediction}” holds “{found}”, "
+            "so none could match. Write both alike, or add a score column.",
+            target=target.header,
+            expected=target.examples[0] if target.examples else "",
+            prediction=prediction.header,
+            found=prediction.examples[0] if prediction.examples else "",
+        )
+        raise InputError(message)
+    as_target = np.array([codes.get(answer, -1) for answer in prediction.values])[prediction.codes]
+    values = (as_target == target.codes).astype(np.float64)
+    failed = prediction.where(lambda answer: answer not in codes and (answer == "failed" or is_error(answer)))
+    empty = ~prediction.where(bool)
+    values[failed | (empty & errored(layout)) | ~target.where(bool)] = np.nan
+    return RowScores(Heading(), values, np.ones(len(values), dtype=np.bool_), empty & ~np.isnan(values))
+
+
+def _answer(text: str) -> str:
+    """`(B)`, `b.` and `B` are one answer, as are `1,000.0` and `1000`."""
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    if choice := re.fullmatch(r"\(?(\w)[.)]?", text):
+        return choice[1]
+    if re.fullmatch(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?", text):
+        return re.sub(r"\.0*$|(\.\d*?[1-9])0+$", r"\1", text.replace(",", ""))
+    return text
+
+
+def _kinds(answers: Column) -> set[str]:
+    return {
+        "number" if re.fullmatch(r"-?[\d.]+", answer) else "letter" if len(answer) == 1 else "text"
+        for answer in answers.filled
+        if answer != "failed" and not is_error(answer)
+    } or {"number", "letter", "text"}

@@ -1,0 +1,165 @@
+"""Whether the scores of one benchmark and metric are fractions, percentages or something else."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ...domain.conditions import SUBJECT_WEIGHTED
+from ...domain.errors import AnswerNeeded, InputError
+from ...domain.language import _
+from ...domain.metrics import UNIT, Bounds, MetricKind
+from ...domain.notices import Notice
+from ...domain.notices.tables import READ_AS_PERCENT, READ_AS_RATING
+from ..known_metrics import KnownMetric, known_benchmark, known_metric
+from .context import Context, listed, scoped
+from .entries import Entry
+from .layout import Layout
+
+HIGHEST_RATING = 10
+PERCENT: Bounds = (0.0, 100.0)
+_SAYS_PERCENT = re.compile(r"percent|\(%\)|in %|단위\s*:?\s*%|퍼센트|백분율", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A written number times ten to the `power` is in the metric's own units."""
+
+    power: int
+    kind: MetricKind | None
+    bounds: Bounds | None
+    higher_is_better: bool | None
+    notice: Notice | None = None
+
+
+def scales_of(entries: list[Entry], layout: Layout, context: Context) -> list[Scale]:
+    """One for each entry. Scores are judged together, never by the size of one."""
+    groups: dict[tuple[str | None, str], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[entry.benchmark, entry.metric].append(entry)
+    says_percent = any(map(_SAYS_PERCENT.search, [*layout.table.titles, *layout.table.footnotes]))
+    judged = {key: _Group(group, context, says_percent) for key, group in groups.items()}
+    percentages = [entry for group in judged.values() for entry in group.bare if group.looks_like_percent]
+    decimals = max(map(_decimals, percentages), default=None)
+    for group in judged.values():
+        group.settle(decimals)
+    return [judged[entry.benchmark, entry.metric].scale(entry) for entry in entries]
+
+
+def _decimals(entry: Entry) -> int:
+    return -int(entry.cell.number.as_tuple().exponent)
+
+
+class _Group:
+    def __init__(self, entries: list[Entry], context: Context, says_percent: bool) -> None:
+        first = entries[0]
+        self.entries, self.context, self.says_percent = entries, context, says_percent
+        self.benchmark = first.benchmark
+        self.options = context.options.within(first.benchmark, first.metric)
+        metric = self.options.get("metric") if first.metric == "score" else None
+        self.known = known_metric(metric or first.metric) or known_benchmark(first.benchmark or "")
+        # `8.5/10` is a rating, and so is the `9/10` beside it.
+        self.rated = any(entry.cell.out_of and _decimals(entry) > 0 for entry in entries)
+        self.bare = [each for each in entries if not self._written_scale(each) and self._may_be_share(each)]
+        self.highest = max((entry.cell.number for entry in self.bare), default=Decimal(0))
+        self.fits = self.highest <= 100 and all(entry.cell.number >= 0 for entry in self.bare)
+        self.is_share = any(self._declared_share(entry) for entry in entries) or len(self.bare) < len(entries)
+        self.looks_like_percent = self.fits and self.highest > (1 if self.is_share else HIGHEST_RATING)
+        self.bare_scale: int | None = None
+        self.notice: Notice | None = None
+
+    def _written_scale(self, entry: Entry) -> int | None:
+        return 1 if entry.cell.out_of else 100 if entry.cell.percent else entry.meaning.scale
+
+    def _bounds(self, entry: Entry) -> Bounds | None:
+        out_of = (0.0, float(entry.cell.out_of)) if self.rated and entry.cell.out_of else None
+        return entry.meaning.bounds or out_of or (None if entry.cell.out_of else self.options.bounds)
+
+    def _known(self, entry: Entry) -> KnownMetric | None:
+        is_judged = entry.conditions.get("judge", self.options.conditions.get("judge", "n/a")) != "n/a"
+        return self.known or (KnownMetric(MetricKind.GRADED, None) if is_judged else None)
+
+    def _declared_share(self, entry: Entry) -> bool:
+        known = self._known(entry)
+        bounds = self._bounds(entry) or (known.bounds if known else None)
+        return bounds in (UNIT, (-1.0, 1.0)) or entry.meaning.kind is MetricKind.PROPORTION
+
+    def _may_be_share(self, entry: Entry) -> bool:
+        return self._declared_share(entry) or not (self._bounds(entry) or self._known(entry) or entry.meaning.kind)
+
+    def settle(self, percent_decimals: int | None) -> None:
+        """Find the scale of numbers with no unit, given the most decimals that the table's percentages have."""
+        small = [entry for entry in self.bare if 0 < entry.cell.number <= 1]
+        if not self.bare or not self.fits:
+            self.bare_scale = None
+        elif self.says_percent and (self.highest > 1 or max(map(_decimals, self.bare)) < 3):
+            self.bare_scale = 100 if self.is_share or self.highest <= 1 or self.looks_like_percent else None
+        elif self.highest <= 1:
+            beside_percent = any(entry.cell.percent for entry in self.entries)
+            as_coarse = percent_decimals is not None and max(map(_decimals, self.bare)) <= percent_decimals
+            if small and (beside_percent or as_coarse):
+                raise self._question(small)
+            self.bare_scale = 1
+        elif self.looks_like_percent:
+            if small:
+                raise self._question(small)
+            self.bare_scale = 100
+            self.notice = None if self.is_share else READ_AS_PERCENT()
+        if self.bare and self.fits and self.bare_scale is None:
+            self.notice = READ_AS_RATING(highest=HIGHEST_RATING)
+
+    def _question(self, small: list[Entry]) -> AnswerNeeded:
+        option = scoped("scale", self.benchmark)
+        message = _(
+            "Scores of at most 1 (lines {lines}) stand among percentages and have no unit: {value} could be "
+            "{as_fraction}% or {value}%. Write each with a % sign, or state {option}=100 for percentages or "
+            "{option}=1 for fractions.",
+            lines=listed([entry.line for entry in small]),
+            value=small[-1].cell.number,
+            as_fraction=f"{small[-1].cell.number.scaleb(2):f}",
+            option=option,
+        )
+        return AnswerNeeded(message, field=option)
+
+    def scale(self, entry: Entry) -> Scale:
+        known, stated_bounds, written = self._known(entry), self._bounds(entry), self._written_scale(entry)
+        kind = entry.meaning.kind or (known.kind if known else None)
+        directions = (
+            entry.meaning.higher_is_better,
+            known.higher_is_better if known else self.options.higher_is_better,
+        )
+        higher = next((each for each in directions if each is not None), None)
+        bounds = stated_bounds or (known.bounds if known else None)
+        if entry.meaning.kind is MetricKind.PROPORTION or (entry.cell.out_of and not self.rated):
+            bounds = UNIT
+        if bounds not in (None, UNIT, (-1.0, 1.0)):
+            # BLEU and the like are kept on 0 to 100.
+            power = 2 if bounds == PERCENT and written == 1 and not stated_bounds else 0
+            return Scale(power, MetricKind.GRADED if kind in (None, MetricKind.PROPORTION) else kind, bounds, higher)
+        is_bare = written is None and self._may_be_share(entry)
+        scale = self.bare_scale if is_bare else written
+        if known and known.bounds is None and not known.higher_is_better and not entry.cell.percent and not bounds:
+            # The scale says how proportions were written, and a perplexity is none.
+            scale = None
+        if scale is None and bounds is None:
+            return Scale(0, kind or MetricKind.GRADED, None, higher, self.notice if is_bare else None)
+        power = -2 if scale == 100 else 0
+        if kind is not MetricKind.CORPUS or bounds:
+            bounds = bounds or UNIT
+            self._check(entry, power, bounds)
+        if kind in (None, MetricKind.PROPORTION):
+            aggregation = entry.conditions.get("aggregation", self.options.conditions.get("aggregation"))
+            kind = MetricKind.GRADED if aggregation == SUBJECT_WEIGHTED else MetricKind.PROPORTION
+        return Scale(power, kind, bounds, higher, self.notice if is_bare else None)
+
+    def _check(self, entry: Entry, power: int, bounds: Bounds) -> None:
+        if entry.cell.out_of is None and not bounds[0] <= entry.cell.number.scaleb(power) <= bounds[1]:
+            message = _(
+                "Line {line}: the score {value} lies outside {low:g} to {high:g}. "
+                "Correct it, or state its scale or its range, such as range=1..10.",
+                line=entry.line,
+                value=entry.cell.number,
+                low=bounds[0] * 10**-power,
+                high=bounds[1] * 10**-power,
+            )
+            raise InputError(message, field="score")

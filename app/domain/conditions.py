@@ -58,6 +58,16 @@ KINDS = {
 }
 CORE_KEYS = tuple(key for key, kind in KINDS.items() if kind.core)
 
+# Not conditions, but they too can differ between two runs, or be corrected.
+_OTHER_LABELS = {
+    "benchmark": N_("benchmark"),
+    "metric": N_("metric"),
+    "questions": N_("questions"),
+    "model": N_("model"),
+    "reported_by": N_("source"),
+    "cluster": N_("cluster"),
+}
+
 # The values of `aggregation` for a run whose items fall into subjects.
 ITEM_WEIGHTED = "micro"
 SUBJECT_WEIGHTED = "macro"
@@ -94,7 +104,17 @@ def kind_of(key: str) -> ConditionKind:
 
 
 def label_of(key: str) -> str:
-    return _(KINDS[key].label) if key in KINDS else key.replace("_", " ")
+    label = KINDS[key].label if key in KINDS else _OTHER_LABELS.get(key)
+    return _(label) if label else key.replace("_", " ")
+
+
+def value_text(value: ConditionValue | None) -> str:
+    """A value as a reader sees it. `normalise_value` reads the same words back."""
+    if value is None:
+        return _("unknown")
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    return _("not applicable") if value == NOT_APPLICABLE else str(value)
 
 
 def in_display_order(keys: set[str]) -> list[str]:

@@ -41,6 +41,24 @@ class ItemSet:
     def positions(self) -> dict[str, int]:
         return {item_id: position for position, item_id in enumerate(self.ids)}
 
+    def codes(self, label: str) -> Integers:
+        """Each item's value of a label as a number, counting the values in sorted order."""
+        if label not in self._codes:
+            numbers = {value: number for number, value in enumerate(sorted(set(self.labels[label])))}
+            self._codes[label] = np.array([numbers[value] for value in self.labels[label]], dtype=np.int64)
+        return self._codes[label]
+
+    def cluster_codes(self, label: str) -> Integers:
+        """As `codes`, but an item with no value is a cluster of its own."""
+        codes = self.codes(label)
+        if "" not in self.labels[label]:
+            return codes
+        return np.unique(np.where(codes == 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
+
+    @cached_property
+    def _codes(self) -> dict[str, Integers]:
+        return {}
+
 
 @dataclass(frozen=True, eq=False)
 class ItemScores:

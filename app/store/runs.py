@@ -159,7 +159,7 @@ def _among(tx: Transaction, column: ColumnElement[str], values: Collection[str])
 
 def _counts(tx: Transaction, name: ColumnElement[str], wanted: RunFilter) -> dict[str, int]:
     query = select(name, func.count()).where(*wanted.clauses()).group_by(name).order_by(func.max(runs.c.number).desc())
-    return {each: count for each, count in tx.connection.execute(query)}
+    return dict(tx.connection.execute(query).tuples().all())
 
 
 def _columns(run: Run) -> dict[str, object]:

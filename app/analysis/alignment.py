@@ -1,0 +1,103 @@
+"""Lay several runs' items side by side, by id and never by position."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..domain.items import Floats, Integers, ItemSet
+from ..stats import Sample
+from .measurements import Measurement
+
+# Runs that share less than this of the smaller one's items are compared whole, unpaired, not on a scrap of each.
+PAIRING_SHARE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    measurements: Sequence[Measurement]
+
+    @cached_property
+    def items(self) -> ItemSet:
+        """Every item of every run. Where runs label an item differently, the first run's label stands."""
+        if len(self._item_sets) == 1:
+            return self._item_sets[0]
+        ids = sorted(set().union(*(each.ids for each in self._item_sets)))
+        labels: dict[str, dict[str, str]] = {}
+        for each in reversed(self._item_sets):
+            for name, values in each.labels.items():
+                labels.setdefault(name, {}).update(pair for pair in zip(each.ids, values, strict=True) if pair[1])
+        return ItemSet(ids, {name: [values.get(item_id, "") for item_id in ids] for name, values in labels.items()})
+
+    @cached_property
+    def means(self) -> list[Floats]:
+        """Each run's item means on `items`: NaN where it has none, and so all NaN for an aggregate."""
+        return [self.placed(each, None if each.scores is None else each.scores.means) for each in self.measurements]
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        return [
+            each.sample if each.items is None or each.items is self.items else each.item_sample(means, self.items)
+            for each, means in zip(self.measurements, self.means, strict=True)
+        ]
+
+    @cached_property
+    def paired(self) -> NDArray[np.bool_]:
+        """For each two runs, whether they are compared item by item."""
+        scored = np.array([(each.n or 0) if each.items is not None else 0 for each in self.measurements])
+        smaller = np.minimum.outer(scored, scored)
+        if np.isin(scored, (0, len(self.items))).all():
+            return np.asarray(smaller > 0)
+        present = np.array([~np.isnan(means) for means in self.means], dtype=np.float32)
+        return np.asarray((smaller > 0) & (present @ present.T >= PAIRING_SHARE * smaller))
+
+    def placed(self, measurement: Measurement, per_item: Floats | None) -> Floats:
+        """One value for each of a run's own items, moved onto `items`."""
+        if measurement.items is self.items and per_item is not None:
+            return per_item
+        placed = np.full(len(self.items), np.nan)
+        if measurement.items is not None and per_item is not None:
+            placed[self._places[measurement.items]] = per_item
+        return placed
+
+    @cached_property
+    def _item_sets(self) -> list[ItemSet]:
+        return list(dict.fromkeys(each.items for each in self.measurements if each.items is not None))
+
+    @cached_property
+    def _places(self) -> dict[ItemSet, Integers]:
+        positions = self.items.positions
+        return {each: np.array([positions[item_id] for item_id in each.ids], np.int64) for each in self._item_sets}
+
+
+def attempted_the_same(measurements: Sequence[Measurement]) -> bool:
+    """The same ids where runs have items, and the same count wherever one is known."""
+    counts = {each.metric.attempted or each.n for each in measurements} - {None}
+    masks = {
+        (each.items, None if each.metric.attempted == len(each.items) else (each.scores.attempts > 0).tobytes())
+        for each in measurements
+        if each.items is not None and each.scores is not None
+    }
+    if len(counts) > 1 or len(masks) < 2:
+        return len(counts) < 2
+    attempted = {
+        tuple(items.ids if mask is None else (item_id for item_id, tried in zip(items.ids, mask, strict=True) if tried))
+        for items, mask in masks
+    }
+    return len(attempted) == 1
+
+
+def different_questions(one: ItemSet | None, other: ItemSet | None) -> list[str]:
+    """The ids under which the two sets are known to hold different questions."""
+    if one is None or other is None or one is other or one.fingerprint_kind != other.fingerprint_kind:
+        return []
+    if not one.fingerprints or not other.fingerprints:
+        return []
+    theirs = dict(zip(other.ids, other.fingerprints, strict=True))
+    return [
+        item_id
+        for item_id, fingerprint in zip(one.ids, one.fingerprints, strict=True)
+        if fingerprint and theirs.get(item_id) not in (None, "", fingerprint)
+    ]

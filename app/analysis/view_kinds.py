@@ -1,0 +1,48 @@
+"""The pages that can be shared and exported, and how each is computed from its address."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, get_origin
+from urllib.parse import parse_qs, unquote
+
+from ..domain.errors import InputError
+from ..domain.language import _
+from ..store.database import Transaction
+from .comparison import CompareQuery, Comparison, comparison
+from .leaderboard import Leaderboard, LeaderboardQuery, leaderboard
+from .queries import Query
+from .views import View
+
+
+@dataclass(frozen=True)
+class ViewKind:
+    # Stored with a share. Its template is `views/NAME.html`.
+    name: str
+    # A regular expression for the page's path. A named group is a field of the query.
+    path: str
+    query: type[Query]
+    view: type[View]
+    build: Callable[[Transaction, Any], View]
+
+
+VIEW_KINDS = [
+    ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard),
+    ViewKind("comparison", "/compare", CompareQuery, Comparison, comparison),
+]
+
+
+def resolve(address: str) -> tuple[ViewKind, Query]:
+    """The kind and the query of a page's address, such as `/compare?base=…&new=…`, or of its JSON twin's."""
+    path, _mark, query_string = address.partition("#")[0].partition("?")
+    for kind in VIEW_KINDS:
+        if match := re.fullmatch(kind.path, unquote(path).removeprefix("/api/v1")):
+            fields = kind.query.model_fields
+            given = {
+                key: values if get_origin(fields[key].annotation) is tuple else values[-1]
+                for key, values in parse_qs(query_string).items()
+                if key in fields
+            }
+            return kind, kind.query.model_validate(given | match.groupdict())
+    message = _("“{path}” is not the address of a page of results, such as /compare?base=…&new=….", path=path[:100])
+    raise InputError(message, field="path")

@@ -1,0 +1,140 @@
+"""Notices on a score, a comparison or a ranking."""
+
+from ..language import N_
+from .kinds import NoticeKind, Severity
+
+CONDITIONS_DIFFER = NoticeKind(
+    "conditions_differ",
+    Severity.SERIOUS,
+    N_("measured differently"),
+    N_("These runs differ in {conditions}, which alone can move a score."),
+    N_("Rerun one of them with the other's {conditions}."),
+)
+NOT_THE_SAME_TEST = NoticeKind(
+    "not_the_same_test",
+    Severity.SERIOUS,
+    N_("different test"),
+    N_("These runs differ in {conditions}, so their scores are not on one scale."),
+    N_("If that is only a matter of spelling, range or direction, correct it on the run's page."),
+)
+QUESTIONS_DIFFER = NoticeKind(
+    "questions_differ",
+    Severity.SERIOUS,
+    N_("different questions"),
+    N_("Items with equal ids hold different questions in these runs ({count:,} in all, such as {example})."),
+    N_("Rerun both on the same version of the dataset."),
+)
+CONFOUNDED = NoticeKind(
+    "confounded",
+    Severity.SERIOUS,
+    N_("two causes"),
+    N_("The model changed as well as {conditions}, so a difference cannot be put down to either."),
+    N_("Run the same model both ways."),
+)
+PROTOCOL_UNSTATED = NoticeKind(
+    "protocol_unstated",
+    Severity.SERIOUS,
+    N_("protocol unstated"),
+    N_("A score with no stated harness or prompt template can be compared only with others from its own source."),
+    N_("If you know how the runs were measured, state their conditions."),
+)
+UNKNOWN_CONDITIONS = NoticeKind(
+    "unknown_conditions",
+    Severity.WARNING,
+    N_("conditions unknown"),
+    N_("Not recorded for every run: {conditions}. A difference there could explain a gap."),
+    N_("Fill them in if you know them."),
+)
+ITEMS_DIFFER = NoticeKind(
+    "items_differ",
+    Severity.WARNING,
+    N_("different items"),
+    N_("The runs did not attempt the same items, and a different mix of items can move a score."),
+    N_("Rerun them on the same items."),
+)
+PAIRED_ON_SHARED = NoticeKind(
+    "paired_on_shared",
+    Severity.WARNING,
+    N_("shared items only"),
+    N_("The comparison uses the items that both runs scored: {shared:,}. Items left out: {unmatched:,}."),
+)
+PARTIAL_RUN = NoticeKind(
+    "partial_run",
+    Severity.WARNING,
+    N_("partial"),
+    N_("{model} scored only {scored:,} of {expected:,} items, so it is not ranked."),
+    N_("Run the missing items."),
+)
+ERRORED_ITEMS = NoticeKind(
+    "errored_items",
+    Severity.WARNING,
+    N_("errors"),
+    N_("{errors:,} of {attempts:,} attempts by {model} errored or have no score, and are left out of its score."),
+    N_("Count errors as failures to see whether that matters."),
+)
+ERRORS_AS_FAILURES = NoticeKind(
+    "errors_as_failures",
+    Severity.WARNING,
+    N_("errors as failures"),
+    N_("{errors:,} of {attempts:,} attempts by {model} errored or have no score, and are counted as failures."),
+)
+ERRORS_CHANGE_VERDICT = NoticeKind(
+    "errors_change_verdict",
+    Severity.WARNING,
+    N_("errors matter"),
+    N_("The verdict depends on whether errors are left out or counted as failures."),
+    N_("Rerun the items that errored."),
+)
+MISSING_N = NoticeKind(
+    "missing_n",
+    Severity.WARNING,
+    N_("no n"),
+    N_("{model} has no number of items and no standard error, so it gets no interval, rank or verdict."),
+    N_("State the number of items on the run's page."),
+)
+NO_INTERVAL = NoticeKind(
+    "no_interval",
+    Severity.WARNING,
+    N_("no interval"),
+    N_("Nothing stored for {model} shows how much its items vary, so it gets no interval, rank or verdict."),
+    N_("Upload its per-item scores, or a standard error."),
+)
+N_ASSUMED = NoticeKind(
+    "n_assumed",
+    Severity.WARNING,
+    N_("n assumed"),
+    N_("The number of items, {n:,}, is assumed: the source does not state it."),
+)
+N_INFERRED = NoticeKind(
+    "n_inferred",
+    Severity.INFO,
+    N_("n inferred"),
+    N_("The number of items, {n:,}, is inferred from the reported standard error."),
+)
+UNATTAINABLE = NoticeKind(
+    "unattainable",
+    Severity.WARNING,
+    N_("unattainable"),
+    N_("No whole number of passes out of {attempts:,} gives {model} its reported {score}."),
+    N_("Check the score and the number of items. It may be an average of subjects or of several runs."),
+)
+SMALL_SAMPLE = NoticeKind(
+    "small_sample",
+    Severity.WARNING,
+    N_("small sample"),
+    N_("A gap under 3 points on fewer than 1,000 items (here {n:,}) is too small a basis for a claim."),
+    N_("Confirm it on more items."),
+)
+UNPAIRED = NoticeKind(
+    "unpaired",
+    Severity.INFO,
+    N_("unpaired"),
+    N_("Without per-item scores on the same items the runs are treated as independent, which is cautious."),
+    N_("Per-item scores would sharpen the comparison."),
+)
+VARY_WITHOUT_DIFFERENCE = NoticeKind(
+    "vary_without_difference",
+    Severity.WARNING,
+    N_("nothing varied"),
+    N_("Named as varied, but the same in both runs: {conditions}."),
+)

@@ -1,0 +1,103 @@
+"""Templates, and what they may call. They format numbers but never derive them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup, escape
+
+from ..domain import conditions, units
+from ..domain.language import LANGUAGES, current_language, translations
+from ..settings import VERSION, bundled
+from .assets import STYLESHEETS, asset_version
+from .charts import chart_functions
+from .security.access import can_edit
+
+
+def url(request: Request, path: str, /, params: Mapping[str, object] | None = None, **more: object) -> str:
+    """A link within the app, under its path prefix. Parameters that are None are left out."""
+    query = urlencode({key: value for key, value in {**(params or {}), **more}.items() if value is not None}, True)
+    return f"{request.scope.get('root_path', '')}{quote(path)}{'?' if query else ''}{query}"
+
+
+def render(request: Request, template: str, status_code: int = 200, /, **context: object) -> HTMLResponse:
+    """The whole page, or only what is inside `<main>` where htmx asks for a part."""
+    fragment = request.headers.get("hx-request-type") == "partial"
+    shared = {"request": request, "fragment": fragment, "live": True, "can_edit": can_edit(request)}
+    html = templates.get_template(template).render(shared | context)
+    return HTMLResponse(
+        html, status_code, {"Vary": "HX-Request-Type, Accept-Language, Cookie", "Cache-Control": "no-cache"}
+    )
+
+
+def redirect(request: Request, path: str, /, **params: object) -> RedirectResponse:
+    return RedirectResponse(url(request, path, params), 303)
+
+
+def _gettext(message: str, /, **fields: object) -> Markup:
+    """The sentence and its fields are escaped, except a field that is markup already, such as a link."""
+    return escape(translations().gettext(message)).format(**fields)
+
+
+def _ngettext(singular: str, plural: str, count: int, /, **fields: object) -> Markup:
+    return escape(translations().ngettext(singular, plural, count)).format(count=count, **fields)
+
+
+def _with_request(function: Callable[..., str]) -> Callable[..., str]:
+    @pass_context
+    def called(context: Context, /, *args: Any, **kwargs: Any) -> str:
+        return function(context["request"], *args, **kwargs)
+
+    return called
+
+
+def _static(request: Request, name: str) -> str:
+    return url(request, f"/static/{name}", v=asset_version(name))
+
+
+def _here(request: Request, /, **changed: object) -> str:
+    """This page's address without the path prefix, as shares and exports take it."""
+    kept = [(key, value) for key, value in request.query_params.multi_items() if key not in changed and value]
+    query = urlencode(kept + [(key, value) for key, value in changed.items() if value is not None])
+    path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
+    return f"{quote(path)}{'?' if query else ''}{query}"
+
+
+templates = Environment(
+    loader=FileSystemLoader(bundled("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(
+    _=_gettext,
+    ngettext=_ngettext,
+    url=_with_request(url),
+    static=_with_request(_static),
+    here=_with_request(_here),
+    language=current_language.get,
+    LANGUAGES=LANGUAGES,
+    VERSION=VERSION,
+    STYLESHEETS=STYLESHEETS,
+    zip=zip,
+    CONDITION_KINDS=conditions.KINDS,
+    charts=chart_functions(),
+)
+templates.filters.update(
+    thousands="{:,}".format,
+    date=lambda moment: f"{moment:%Y-%m-%d}",
+    time=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",
+    condition_label=conditions.label_of,
+    condition_value=conditions.value_text,
+    level=units.level_text,
+    method=units.method_name,
+    p_value=units.p_text,
+    relative=units.relative,
+    relative_interval=units.relative_interval,
+)

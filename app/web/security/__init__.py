@@ -1,0 +1,1 @@
+"""Who may do what, and the headers that keep browsers to it."""

@@ -1,0 +1,58 @@
+"""Refuse requests under a foreign host name, and writes from other sites.
+
+Cross-site writes are told by the Sec-Fetch-Site and Origin headers, as Go's net/http and Datasette do, so forms need
+no token. A request with neither header comes from a program, which holds no browser's cookies.
+"""
+
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ...domain.language import _
+from ..errors import refusal
+
+LOOPBACK_NAMES = {"localhost", "127.0.0.1", "::1"}
+SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
+# Plotly adds an empty style element and fills it through the CSS object model. This is the hash of nothing.
+_EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+HEADERS = {
+    "Content-Security-Policy": (
+        f"default-src 'none'; script-src 'self'; style-src 'self' {_EMPTY_STYLE}; img-src 'self' data: blob:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        request = Request(scope)
+        app = self._app
+        if request.url.hostname not in LOOPBACK_NAMES:
+            app = refusal(request, 400, _("This server does not answer to that host name."))
+        elif request.method not in SAFE_METHODS and _is_cross_site(request):
+            app = refusal(request, 403, _("Another site cannot make changes here."))
+        return await app(scope, receive, send_with_headers)
+
+
+def _is_cross_site(request: Request) -> bool:
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    return origin is not None and urlsplit(origin).netloc != request.headers.get("host")

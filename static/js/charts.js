@@ -1,0 +1,84 @@
+// Draws each <figure class="chart">. Plotly is fetched only once a chart comes into view, so tables never wait for it.
+"use strict";
+
+{
+  const source = document.currentScript.dataset.plotly;
+  const config = { displayModeBar: false, showSendToCloud: false };
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  // A saved image goes into a report, so it is light whatever the page's theme.
+  const paper = { "--accent": "#1d5fb4", "--ink": "#19202b", "--muted": "#586374", "--line": "#dde2e9", "--surface": "#fff" };
+  let loading;
+
+  const plotly = () =>
+    (loading ??= new Promise((loaded) => {
+      document.head.append(Object.assign(document.createElement("script"), { src: source, onload: loaded }));
+    }));
+
+  function figureOf(chart, colours = {}) {
+    const style = getComputedStyle(chart);
+    const figure = JSON.parse(chart.querySelector("script").textContent, (key, value) => {
+      const variable = /color$/.test(key) && /^var\((--[\w-]+)\)$/.exec(value)?.[1];
+      return variable ? (colours[variable] ?? style.getPropertyValue(variable).trim()) : value;
+    });
+    figure.layout.font.family = style.fontFamily;
+    return figure;
+  }
+
+  // Row i of the figure goes to the middle of the table's row i, however tall the rows are.
+  function layOverRows(chart, canvas, { data, layout }) {
+    const board = chart.closest(".board");
+    const frame = board.getBoundingClientRect();
+    const head = board.querySelector("th.plot").getBoundingClientRect();
+    const cells = [...board.querySelectorAll("td.plot")].map((cell) => cell.getBoundingClientRect());
+    const depth = cells.at(-1).bottom - head.bottom;
+    for (const trace of data) trace.y = trace.y.map((row) => (cells[row].top + cells[row].bottom) / 2 - head.bottom);
+    Object.assign(canvas.style, { left: `${head.left - frame.left}px`, top: `${head.top - frame.top}px` });
+    Object.assign(layout, { width: head.width, height: head.height + depth, margin: { l: 0, r: 0, t: head.height, b: 0 } });
+    Object.assign(layout.xaxis, { automargin: false, side: "top", nticks: 6, title: undefined });
+    layout.yaxis = { visible: false, fixedrange: true, range: [depth, 0] };
+  }
+
+  async function draw(chart) {
+    await plotly();
+    if (!chart.offsetWidth) return;
+    const canvas = chart.querySelector(".canvas");
+    const figure = figureOf(chart);
+    if (chart.matches(".over-rows")) layOverRows(chart, canvas, figure);
+    else figure.layout.width = chart.offsetWidth;
+    await Plotly.react(canvas, figure.data, figure.layout, config);
+    chart.querySelector(".downloads").hidden = false;
+    chart.classList.add("drawn");
+  }
+
+  function download(chart, format) {
+    const { data, layout } = figureOf(chart, paper);
+    Object.assign(layout, {
+      title: { text: layout.meta.title, font: { size: 13, color: paper["--ink"] }, yref: "container", y: 1, yanchor: "top", pad: { t: 14 } },
+      paper_bgcolor: paper["--surface"],
+      margin: { l: 24, r: 24, t: 64, b: 24 },
+    });
+    const size = { width: 960, height: layout.height + 80, scale: format === "png" ? 2 : 1 };
+    Plotly.downloadImage({ data, layout }, { format, filename: "evalmargin-chart", ...size });
+  }
+
+  const frameOf = (chart) => (chart.matches(".over-rows") ? chart.closest(".board") : chart);
+  const chartIn = (frame) => (frame.matches(".chart") ? frame : frame.querySelector(".chart"));
+  const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => draw(chartIn(target))));
+  const seen = new IntersectionObserver(
+    (entries) => entries.filter((entry) => entry.isIntersecting).forEach(({ target }) => resized.observe(target)),
+    { rootMargin: "800px" },
+  );
+
+  function watch() {
+    seen.disconnect();
+    resized.disconnect();
+    document.querySelectorAll(".chart").forEach((chart) => seen.observe(frameOf(chart)));
+  }
+
+  watch();
+  document.addEventListener("htmx:after:settle", watch);
+  dark.addEventListener("change", watch);
+  document.addEventListener("click", ({ target }) => {
+    if (target.dataset.download) download(target.closest(".chart"), target.dataset.download);
+  });
+}

@@ -1,0 +1,51 @@
+// Small conveniences. Every page works without them.
+"use strict";
+
+// In a form marked data-tick-two, a third tick replaces the oldest, and the button waits for two.
+function limitTicks(form, box) {
+  const ticked = [...form.querySelectorAll("input[name=run]:checked")];
+  if (box?.checked) box.dataset.tickedAt = performance.now();
+  ticked.sort((a, b) => (b.dataset.tickedAt ?? 0) - (a.dataset.tickedAt ?? 0));
+  for (const extra of ticked.slice(2)) extra.checked = false;
+  form.querySelector(".dock button").disabled = ticked.length < 2;
+}
+
+function prepare() {
+  document.querySelectorAll("form[data-tick-two]").forEach((form) => limitTicks(form));
+  document.querySelectorAll("[data-copy]").forEach((button) => (button.hidden = !navigator.clipboard));
+}
+
+document.addEventListener("change", ({ target }) => {
+  if (target.name === "run" && target.form?.matches("[data-tick-two]")) limitTicks(target.form, target);
+});
+
+// <button data-copy="ID" data-done="Copied" hidden> copies the text of the element with that id.
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  await navigator.clipboard.writeText(source.value ?? source.textContent);
+  button.dataset.label ??= button.textContent;
+  button.textContent = button.dataset.done;
+  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-copy]")) copy(target);
+  // The footer is outside what htmx replaces, so its links may name an earlier address.
+  if (target.matches("[data-language]") && target.pathname === location.pathname) {
+    const address = new URL(location);
+    address.searchParams.set("lang", target.dataset.language);
+    target.href = address;
+  }
+  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = document.querySelector("details.menu[open]");
+  if (key === "Escape" && menu) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
+addEventListener("pageshow", prepare);
+document.addEventListener("htmx:after:settle", prepare);

@@ -1,0 +1,92 @@
+"""The real application on both databases, over HTTP and in Chromium."""
+
+import os
+import shutil
+from secrets import token_hex
+
+import psycopg
+import pytest
+from fastapi.testclient import TestClient
+from playwright.sync_api import sync_playwright
+from sqlalchemy import make_url
+
+from app.settings import Settings
+from app.web.application import create_app
+from tests.servers import running_server
+
+POSTGRES_URL = os.environ.get("EVALMARGIN_TEST_POSTGRES_URL")
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI provides everything, so a skip there is a check that silently did not run."""
+    report = yield
+    if report.skipped and os.environ.get("EVALMARGIN_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, which is not allowed here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres_database():
+    """A database of this process's own, on the server that EVALMARGIN_TEST_POSTGRES_URL names."""
+    if not POSTGRES_URL:
+        pytest.skip("EVALMARGIN_TEST_POSTGRES_URL does not name a PostgreSQL server")
+    name = f"evalmargin_test_{token_hex(4)}"
+    with psycopg.connect(POSTGRES_URL, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        yield make_url(POSTGRES_URL).set(database=name).render_as_string(hide_password=False)
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def postgres_url(postgres_database):
+    with psycopg.connect(postgres_database, autocommit=True) as connection:
+        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    return postgres_database
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'evalmargin.db'}"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """An empty database of each kind."""
+    return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def client(database_url):
+    with TestClient(create_app(Settings(database_url=database_url)), base_url="http://localhost") as client:
+        yield client
+
+
+@pytest.fixture
+def server(sqlite_url):
+    """The address of `evalmargin serve` on an empty database."""
+    with running_server(sqlite_url) as running:
+        yield running.url
+
+
+@pytest.fixture(scope="session")
+def browser():
+    executable = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    if not executable:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def page(browser):
+    """A page in a fresh context. A script error or a breach of the Content-Security-Policy fails the test."""
+    faults = []
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield page
+    assert faults == []

@@ -31,6 +31,12 @@ _KNOWN = {
 }
 # Scored by a judge or by ratings, and published on more than one scale.
 _RATED = re.compile(r"mt[ _-]?bench|logickor|k\^?2[ _-]?eval|eq[ _-]?bench|align[ _-]?bench|\belo\b", re.IGNORECASE)
+# Scored as the share of items passed, so that a low 6.8 is still a percentage.
+_PASSED = re.compile(
+    r"(k?mmlu(.?(pro|redux|hard))?|gsm.?8k|math(.?500)?|aime.?\d*|gpqa(.?diamond)?|hle|humaneval\+?|mbpp\+?|bbh"
+    r"|hellaswag|winogrande|arc(.?(c|e|challenge|easy))?|swe.?bench(.?(lite|verified))?|livecodebench|simpleqa)",
+    re.IGNORECASE,
+)
 
 
 def known_metric(name: str) -> KnownMetric | None:
@@ -40,7 +46,8 @@ def known_metric(name: str) -> KnownMetric | None:
 
 
 def known_benchmark(name: str) -> KnownMetric | None:
-    """For a table that names no metric: `WikiText perplexity` names its own, and some benchmarks are never a share."""
+    """For a table that names no metric: `WikiText perplexity` names its own, and some benchmarks are well known."""
     if _RATED.search(name):
         return KnownMetric(MetricKind.GRADED, None)
-    return known_metric(re.split(r"[\s_/-]+", name.strip())[-1])
+    passed = KnownMetric(MetricKind.PROPORTION, UNIT) if _PASSED.fullmatch(name) else None
+    return known_metric(re.split(r"[\s_/-]+", name.strip())[-1]) or passed

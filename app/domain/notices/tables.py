@@ -10,6 +10,13 @@ NAME_FROM_FILE = NoticeKind(
     N_("{file} has no {key} column, so “{name}” was taken from the name of the file or sheet."),
     N_("If that is wrong, state {key}=NAME."),
 )
+CONDITIONS_FROM_TITLE = NoticeKind(
+    "conditions_from_title",
+    Severity.INFO,
+    N_("conditions guessed"),
+    N_("These conditions were taken from the name or the title of {file}: {conditions}."),
+    N_("If that is wrong, state them."),
+)
 ANSWERS_REMEMBERED = NoticeKind(
     "answers_remembered",
     Severity.INFO,

@@ -9,9 +9,8 @@ from decimal import Decimal
 from ...domain.errors import AnswerNeeded
 from ...domain.language import _
 
-_PASS = (
-    "true t yes y pass passed correct right success resolved solved ok o ○ ◯ ⭕ ✓ ✔ ✅ 정답 맞음 통과 성공 참 예 합격"
-)
+_PASS = "true t yes y pass passed correct right success resolved solved ok o ○ ◯ ⭕ ✓ ✔ ✅"
+_PASS += " 정답 맞음 통과 성공 참 예 합격"
 _FAIL = "false f no n fail failed incorrect wrong failure unresolved unsolved x × ✗ ✘ ❌"
 _FAIL += " 오답 틀림 실패 거짓 아니오 아니요 불합격"
 _OUTCOMES = dict.fromkeys(_PASS.split(), 1) | dict.fromkeys(_FAIL.split(), 0)
@@ -19,6 +18,7 @@ _MISSING = {"", "?", ".", "/", "n/a", "na", "n.a.", "#n/a", "nan", "<na>", "null
 _MISSING |= {"skipped", "missing", "없음", "미측정", "미실시", "해당 없음", "해당없음"}
 _ERRORS = {"error", "errored", "err", "timeout", "timed out", "oom", "오류", "에러"}
 
+RATING_TOPS = (1, 3, 4, 5, 7, 10, 20, 100)
 _LONGEST = 80
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+|[ '’]\d{3}(?!\d))*\.?|[.,]\d+)(?:e[-+]?\d{1,2})?"
 _UNIT = r" ?(%|점)?"
@@ -88,6 +88,9 @@ def parse_score(text: str, decimal_mark: str | None) -> Cell | None:
     if fraction := _FRACTION.fullmatch(text):
         part, whole = (_number(each, decimal_mark, is_count=True) for each in fraction.groups())
         if part is None or not whole or not 0 <= part <= whole or whole != int(whole):
+            return None
+        if part != int(part) and whole not in RATING_TOPS:
+            # `50.1/52` is two scores in one cell.
             return None
         return Cell(part, out_of=whole, footnote=footnote, remark=remark)
     score = _SCORE.fullmatch(text)

@@ -10,7 +10,7 @@ from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
 from ...domain.metrics import Bounds, MetricKind
 from ...domain.notices import Notice
-from ...domain.notices.tables import NAME_FROM_FILE
+from ...domain.notices.tables import CONDITIONS_FROM_TITLE, NAME_FROM_FILE
 from ...domain.options import ImportOptions, parse_range
 from ..files import InputFile
 from ..parsed import ParsedRun
@@ -68,11 +68,19 @@ class Context:
         return model, benchmark
 
     def surrounding_conditions(self, layout: Layout) -> dict[str, object]:
-        """From the title or the file's name. A stated condition is surer than either."""
+        """From the title or the file's name. A column or a stated condition is surer than either."""
         conditions = dict(read_file_name(self.file.path).conditions)
-        if shots := shots_in([*layout.table.titles, layout.table.sheet or ""]):
+        benchmarks = layout.one("benchmark")
+        names = benchmarks.filled if benchmarks else [column.header for column in layout.all("score")]
+        # “MMLU is 5-shot” says nothing of the benchmarks beside it.
+        titles = [each for each in layout.table.titles if len(names) < 2 or not any(name in each for name in names)]
+        if shots := shots_in([*titles, layout.table.sheet or ""]):
             conditions["shots"] = shots
-        return {key: value for key, value in conditions.items() if self.options.get(key) is None}
+        given = {*self.options.answers, *condition_columns(layout)}
+        conditions = {key: value for key, value in conditions.items() if key not in given}
+        if conditions:
+            self.notices.append(CONDITIONS_FROM_TITLE(file=self.file.name, conditions=list(conditions)))
+        return conditions
 
     def new_run(self, layout: Layout, row: int, model: str | None, benchmark: str | None) -> ParsedRun:
         reporter = reporter_column(layout)

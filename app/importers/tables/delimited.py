@@ -26,7 +26,9 @@ csv.field_size_limit(limits.LINE_BYTES)
 def read_delimited(text: str) -> list[Table]:
     _check_lines(text)
     separator = separator_of(text)
-    check_size(text.count(separator) + 1, 1)
+    if separator not in text[:SAMPLE_CHARACTERS] and "  " in text[:SAMPLE_CHARACTERS]:
+        return _read_aligned(text)
+    check_size(text.count(separator) + text.count("\n"), 1)
     large = _read_in_bulk(text, separator) if len(text) > BULK_CHARACTERS else None
     tables = [large] if large is not None else list(tables_in(list(_rows(text, separator))))
     return [replace(table, decimal_mark="." if separator == "," else None) for table in tables]
@@ -77,6 +79,17 @@ def _read_in_bulk(text: str, separator: str) -> Table | None:
 
     table = read_rows(text, separator, header.names, first_line=head[header.end][0])
     return None if table is None else trimmed(replace(table, titles=header.titles))
+
+
+def _read_aligned(text: str) -> list[Table]:
+    """Columns lined up with spaces, as a terminal prints them."""
+    lines = enumerate(text.splitlines(), start=1)
+    tables = list(tables_in([(line, re.split(r" {2,}", row.strip())) for line, row in lines if row.strip(" -=")]))
+    for table in tables:
+        if short := set(table.short_lines).intersection(table.lines.tolist()):
+            message = _("Line {line} lacks a cell, and spaces do not show which. Write - for it.", line=min(short))
+            raise InputError(message)
+    return tables
 
 
 def _check_lines(text: str) -> None:

@@ -64,7 +64,12 @@ class _Found:
         # A cell across the whole table is a section's title.
         rows = [(line, cells) for line, cells in self.rows if len(set(cells)) > 1]
         for table in tables_in(rows):
-            yield replace(table, titles=[*self.titles, *table.titles], footnotes=[*table.footnotes, *self.footnotes])
+            yield replace(
+                table,
+                titles=[*self.titles, *table.titles],
+                footnotes=[*table.footnotes, *self.footnotes],
+                in_prose=True,
+            )
 
 
 class _TableFinder(HTMLParser):
@@ -75,6 +80,7 @@ class _TableFinder(HTMLParser):
         self._line_offset = 0
         self._text: list[str] = []
         self._heading = ""
+        self._lead_in: list[str] = []
         self._open: _Found | None = None
         # The table that the text being read stands below, until the next heading.
         self._above: _Found | None = None
@@ -86,7 +92,8 @@ class _TableFinder(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "table":
             self._end_text()
-            self._open = _Found([self._heading])
+            self._open = _Found([self._heading], footnotes=self._lead_in)
+            self._lead_in = []
             self.tables.append(self._open)
         elif tag in ("tr", "td", "th") and self._open is not None:
             self._end_text()
@@ -109,7 +116,8 @@ class _TableFinder(HTMLParser):
         elif tag == "sup":
             self._text.append("]")
         elif tag in _HEADINGS and self._span is None:
-            self._heading, self._text, self._above = clean_name("".join(self._text)), [], None
+            self._heading = clean_name("".join(self._text))
+            self._text, self._lead_in, self._above = [], [], None
         elif tag in _BLOCKS:
             self._end_block()
 
@@ -131,6 +139,8 @@ class _TableFinder(HTMLParser):
             self._open.titles += lines
         elif self._above is not None:
             self._above.footnotes += lines
+        elif lines:
+            self._lead_in = lines
         self._span = None
 
 

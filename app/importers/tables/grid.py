@@ -80,6 +80,8 @@ class Table:
     # Where the format or the separator settles it.
     decimal_mark: str | None = None
     sheet: str | None = None
+    # A document also has tables of other things, such as hyperparameters.
+    in_prose: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -20,6 +20,7 @@ from .roles import role_of
 Row = tuple[int, Sequence[str]]
 
 HEAD_ROWS = 60
+_FRACTIONAL = re.compile(r"^\d+([.,]\d+%?|%)$")
 _NOTE = re.compile(r"(notes?|sources?|주|참고|출처|비고)\s*[:)]|[#*†‡]+\s|[*†‡](?!.*\*$)|※", re.IGNORECASE)
 
 
@@ -126,7 +127,7 @@ def _header_place(head: Sequence[Sequence[str]]) -> int | None:
         has_numbers = any(map(is_number, distinct))
         if has_numbers and best is not None and len(distinct) >= min(usual, best[0][1]):
             break
-        if has_numbers and len(distinct) < usual:
+        if has_numbers and (len(distinct) < usual or (not words and any(map(_FRACTIONAL.search, row[1:])))):
             continue
         merit = (words if 2 * len(distinct) > usual else 0, len(distinct))
         if best is None or merit > best[0]:
@@ -135,10 +136,12 @@ def _header_place(head: Sequence[Sequence[str]]) -> int | None:
 
 
 def _continues(names: Sequence[str], row: Sequence[str]) -> bool:
-    """A header's second row has nothing of its own in the first column, and no scores."""
+    """A header's second row names no model or benchmark of its own, and has no scores."""
     below = [cell for cell in row[1:] if not is_missing(cell)]
     is_wide = sum(role_of(name) is None for name in names) > 1
-    return is_wide and row[0] in ("", names[0]) and row != names and bool(below) and not any(map(is_score, below))
+    naming = [pair for place, pair in enumerate(zip(names, row, strict=False)) if not place or role_of(pair[0])]
+    names_nothing = all(cell in ("", name) for name, cell in naming)
+    return is_wide and names_nothing and row != names and bool(below) and not any(map(is_score, below))
 
 
 def _stacked(upper: Sequence[str], lower: Sequence[str]) -> list[str]:

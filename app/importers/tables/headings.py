@@ -85,10 +85,14 @@ def read_range(text: str) -> Bounds | None:
 
 
 def shots_in(texts: list[str]) -> str | None:
-    """The shots that a title gives for the whole table. One that lists several, or benchmarks' own, gives none."""
+    """The shots that a title gives for the whole table. One that lists several gives none."""
     found = {match[1].lower() for text in texts for match in _SHOTS.finditer(text)}
     shots = found.pop() if len(found) == 1 else None
     return _SHOT_WORDS.get(shots, shots) if shots else None
+
+
+def is_benchmark_like(name: str) -> bool:
+    return bool(_BENCHMARK.search(name))
 
 
 def models_over_benchmarks(names: list[str]) -> float:

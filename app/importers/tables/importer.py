@@ -12,8 +12,10 @@ from ..files import InputFile
 from ..parsed import ParsedRun
 from ..reading import ColumnReading, Format, Reading, TableReading
 from .aggregates import aggregate_runs
+from .cells import parse_score
 from .context import Context, listed
 from .grid import Table, check_runs
+from .headings import is_benchmark_like
 from .layout import LONG, Layout, understand
 from .per_item import per_item_runs
 from .sources import holds_table, tables_of
@@ -37,13 +39,15 @@ def _read_file(file: InputFile, reading: Reading) -> None:
     options = reading.options.for_file(file.name)
     tables = [table for table in tables_of(file, options) if len(table)]
     understood = [_understood(table, Context(file, options), reading) for table in tables]
-    scored = [(layout, context) for layout, context in understood if _has_scores(layout)]
+    scored = [
+        (layout, context) for layout, context in understood if _has_scores(layout) and _is_results(layout, context)
+    ]
     if not scored:
         raise _no_scores([layout for layout, _context in understood])
     notices = [
         TABLE_SKIPPED(file=file.name, headers=[column.header for column in layout.table.columns])
-        for layout, _context in understood
-        if not _has_scores(layout)
+        for layout, context in understood
+        if (layout, context) not in scored
     ]
     runs: list[ParsedRun] = []
     for layout, context in scored:
@@ -97,6 +101,19 @@ def _has_scores(layout: Layout) -> bool:
     if layout.all("score") or (layout.one("target") and layout.one("prediction")):
         return True
     return bool(layout.one("successes") and (layout.one("n") or not layout.per_item))
+
+
+def _is_results(layout: Layout, context: Context) -> bool:
+    """A document's layer counts and learning rates are numbers too, but are whole or belong to no model."""
+    is_stated = any(column.header in context.options.columns for column in layout.table.columns)
+    if not layout.table.in_prose or is_stated or layout.per_item or layout.all("n", "successes"):
+        return True
+    names = [name for column in layout.all("benchmark") for name in column.values]
+    if any(map(is_benchmark_like, [*names, *(column.header for column in layout.all("score"))])):
+        return True
+    cells = (parse_score(text, ".") for column in layout.all("score") for text in column.values)
+    is_fractional = any(cell and (cell.percent or cell.out_of or cell.number != int(cell.number)) for cell in cells)
+    return bool(layout.all("model", "benchmark")) and (is_fractional or layout.shape == LONG)
 
 
 def _no_scores(layouts: list[Layout]) -> InputError:

@@ -13,7 +13,7 @@ from ...domain.options import ImportOptions
 from ..known_metrics import known_metric
 from .cells import decimal_mark_of, is_missing, is_number, is_score, parse_score
 from .grid import Codes, Column, Groups, Mask, Table
-from .headings import models_over_benchmarks, read_heading
+from .headings import is_benchmark_like, models_over_benchmarks, read_heading
 from .roles import ROLES, is_average, preference, role_of, word_of
 
 LONG, MODELS_IN_ROWS, MODELS_IN_COLUMNS = "long", "models_in_rows", "models_in_columns"
@@ -208,6 +208,11 @@ class _Draft:
             self.assign(scores, "score")
             if len(scores) > 1 and not (self.having("model") or options.get("model") or options.get("layout")):
                 shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks([each.header for each in scores]) <= 0
+        for prompt in self.guessed("prompt") if self.having("item_id") else ():
+            # A prompt that many items share is the name or the text of a template.
+            if Groups.of(len(self.table), prompt, *self.having("item_id")).count >= 2 * len(prompt.values):
+                self.roles[prompt] = "prompt_template"
+        self.assign([each for each in self.guessed(None) if each.header == options.get("cluster")], "label")
         self._find_labels()
         return shape, undecided
 
@@ -242,6 +247,9 @@ class _Draft:
             shape = shape or LONG
         elif has_score or not numeric or numeric == averages:
             shape = shape or LONG
+            if not self.having("benchmark"):
+                # Model cards list their benchmarks under “Metric”.
+                self.assign([each for each in self.guessed("metric") if _holds(each, is_benchmark_like)], "benchmark")
             if not self.having("model", "benchmark"):
                 names = [each for each in self.guessed(None) if models_over_benchmarks(each.filled[:_SAMPLE]) > 0]
                 self.assign(names[:1], "model")

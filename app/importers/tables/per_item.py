@@ -76,7 +76,7 @@ def _without_summaries(layout: Layout, context: Context) -> tuple[Layout, list[P
     totals = np.zeros(len(layout.table), dtype=np.bool_)
     # Only the last row is looked at unless the id is empty: an item may well be called `sum` or `mean`.
     if is_average(first[-1]) and np.count_nonzero(first.codes == first.codes[-1]) == 1 and len(layout.table) > 1:
-        totals[-1] = first is not ids or Groups.of(len(totals), layout.one("model")).count == 1
+        totals[-1] = first is not ids or not cell_at(layout.one("model"), -1)
     if ids is not None and unnamed.any():
         totals |= unnamed & first.where(is_average)
     if totals.any():

@@ -75,7 +75,7 @@ _HEADERS = {
     "repeat": "repeat epoch trial attempt rep repetition repeatid sampleindex rollout 반복 회차 시도 반복번호",
     "cluster": "cluster clusterid 클러스터 군집",
     "subject": "subject slice subtask category topic domain 과목 분야 카테고리 범주 주제 영역 분류 구분",
-    "label": "difficulty level language lang subcategory type tag split 난이도 언어 유형",
+    "label": "difficulty level language lang subcategory type tag 난이도 언어 유형",
     "question": "question questiontext problem query 질문 문제 문항 choices options context passage 보기 선택지 지문",
     "prompt": "prompt input instruction 프롬프트 입력",
     "target": "target gold goldanswer goldlabel groundtruth correctanswer reference referenceanswer expected "
@@ -103,7 +103,8 @@ _HEADERS = {
     "judge": "judge judgemodel evaluator 심사모델 채점모델",
     "subset": "subset limit",
     "aggregation": "aggregation 집계방식",
-    "condition": "hyperparams setting settings condition topp topk reasoningeffort systemprompt 설정 조건",
+    "condition": "hyperparams setting settings condition mode prompting protocol decoding split topp topk "
+    "reasoningeffort systemprompt 설정 조건",
     "recorded": "source url link note notes comment comments remarks date timestamp year seed version backend hardware "
     "batchsize params parameters nparams numparams modelsize size activeparams activatedparams totalparams "
     "architecture contextlength license organization organisation provider releasedate "
@@ -113,7 +114,7 @@ _HEADERS = {
 _WORDS = {word: (role, rank) for role, words in _HEADERS.items() for rank, word in enumerate(words.split())}
 
 _AVERAGE = re.compile(
-    r"((macro|micro|weighted|overall|total|\w+)[ _-])?(average|avg|mean)\.?([ _-]\w+)?"
+    r"(\w+[ _-])?(average|avg|mean)\.?([ _-](score|acc|accuracy|all|rank|win rate|of .+))?"
     r"|(grand )?total( score)?|overall( score)?|sum|.*평균( ?점수)?|합계|총계|총점|전체|종합( ?점수)?"
 )
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")

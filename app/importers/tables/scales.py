@@ -12,12 +12,14 @@ from ...domain.metrics import UNIT, Bounds, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.tables import READ_AS_PERCENT, READ_AS_RATING
 from ..known_metrics import KnownMetric, known_benchmark, known_metric
-from .context import Context, listed, scoped
+from .cells import RATING_TOPS
+from .context import UNNAMED_METRIC, Context, listed, scoped
 from .entries import Entry
 from .layout import Layout
 
 HIGHEST_RATING = 10
 PERCENT: Bounds = (0.0, 100.0)
+_SAYS_JUDGED = re.compile(r"judge|rating|(?<![a-z])elo(?![a-z])|평점", re.IGNORECASE)
 _SAYS_PERCENT = re.compile(r"percent|\(%\)|in %|단위\s*:?\s*%|퍼센트|백분율", re.IGNORECASE)
 
 
@@ -56,10 +58,11 @@ class _Group:
         self.entries, self.context, self.says_percent = entries, context, says_percent
         self.benchmark = first.benchmark
         self.options = context.options.within(first.benchmark, first.metric)
-        metric = self.options.get("metric") if first.metric == "score" else None
-        self.known = known_metric(metric or first.metric) or known_benchmark(first.benchmark or "")
+        metric = (self.options.get("metric") if first.metric == UNNAMED_METRIC else None) or first.metric
+        benchmark = self.options.get("benchmark") or first.benchmark or ""
+        self.known = known_benchmark(benchmark) if metric == UNNAMED_METRIC else known_metric(metric)
         # `8.5/10` is a rating, and so is the `9/10` beside it.
-        self.rated = any(entry.cell.out_of and _decimals(entry) > 0 for entry in entries)
+        self.rated = any(entry.cell.out_of in RATING_TOPS and _decimals(entry) > 0 for entry in entries)
         self.bare = [each for each in entries if not self._written_scale(each) and self._may_be_share(each)]
         self.highest = max((entry.cell.number for entry in self.bare), default=Decimal(0))
         self.fits = self.highest <= 100 and all(entry.cell.number >= 0 for entry in self.bare)
@@ -77,6 +80,7 @@ class _Group:
 
     def _known(self, entry: Entry) -> KnownMetric | None:
         is_judged = entry.conditions.get("judge", self.options.conditions.get("judge", "n/a")) != "n/a"
+        is_judged = is_judged or bool(_SAYS_JUDGED.search(entry.metric))
         return self.known or (KnownMetric(MetricKind.GRADED, None) if is_judged else None)
 
     def _declared_share(self, entry: Entry) -> bool:
@@ -149,7 +153,8 @@ class _Group:
             self._check(entry, power, bounds)
         if kind in (None, MetricKind.PROPORTION):
             aggregation = entry.conditions.get("aggregation", self.options.conditions.get("aggregation"))
-            kind = MetricKind.GRADED if aggregation == SUBJECT_WEIGHTED else MetricKind.PROPORTION
+            by_subject = aggregation == SUBJECT_WEIGHTED or SUBJECT_WEIGHTED in entry.metric.lower()
+            kind = MetricKind.GRADED if by_subject else MetricKind.PROPORTION
         return Scale(power, kind, bounds, higher, self.notice if is_bare else None)
 
     def _check(self, entry: Entry, power: int, bounds: Bounds) -> None:

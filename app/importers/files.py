@@ -15,6 +15,7 @@ from pydantic_core import from_json
 from ..domain.errors import InputError
 from ..domain.runs import SourceFile
 from .json_text import values_in
+from .recorded import without_secrets
 
 HEAD_BYTES = 64 * 1024
 
@@ -48,7 +49,9 @@ class InputFile:
     @cached_property
     def source(self) -> SourceFile:
         with self.location.open("rb") as stream:
-            return SourceFile(name=self.name, size=self.size, sha256=hashlib.file_digest(stream, "sha256").hexdigest())
+            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        # Early lm-eval names a samples file after the model's arguments, keys and all.
+        return SourceFile(name=without_secrets(self.name), size=self.size, sha256=sha256)
 
     @property
     def head(self) -> bytes:

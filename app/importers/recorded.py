@@ -15,12 +15,17 @@ REMOVED = "[removed]"
 
 _SECRET_NAME = re.compile(
     r"(^|_)(api_?keys?|api_?token|secrets?|passwords?|passwd|pwd|passphrase|credentials?|auth|authorization|bearer"
-    r"|cookies?|headers?|connection_string|(access|private|subscription|account|license|master|app)_key)(_|$)"
-    r"|(^|_)(openai|anthropic|azure|google|gemini|aws|hf|wandb|together|groq|cohere|mistral|client)_key$|(^|_)token$"
+    r"|cookies?|headers|connection_string|access_key)(_|$)|(^|_)(key|token)$"
 )
-# A tokenizer's special tokens are settings.
-_SPECIAL_TOKEN = re.compile(r"(^|_)(bos|eos|eot|pad|unk|sep|cls|mask|stop|start|end|prefix|per|max|first|last)_token$")
-_URL = re.compile(r"(?<=://)(?:[^\s/]{0,2000}@)?([^\s?#\"'<>,]*)(?:[?#][^\s\"'<>,]*)?")
+# A tokenizer's special tokens and the names of a dataset's fields are settings.
+_SETTING_NAME = re.compile(
+    r"(^|_)(bos|eos|eot|pad|unk|sep|cls|mask|stop|start|end|prefix|per|max|first|last)_token$"
+    r"|(^|_)(answer|question|text|label|input|output|target|prompt|choices?|id|sort|group|metadata|score)_key$"
+)
+# In `a=1,b=2`, a URL ends where the next argument starts.
+_IN_URL = r"(?:(?!,[\w-]+=)[^\s\"'<>])"
+_USER_INFO = rf"(?:(?!/){_IN_URL}){{0,2000}}@|[\w.-]+:(?!\d+[/,]){_IN_URL}{{0,200}}?@"
+_URL = re.compile(rf"(?<=://)(?:{_USER_INFO})?((?:(?![?#]|://){_IN_URL})*)(?:[?#]{_IN_URL}*)?")
 _ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]{1,80})(\\?["']?[ \t]*[=:][ \t]*)""")
 _ASSIGNED = re.compile(r"""\{[^{}]{0,2000}\}|\\?"[^"\n]*"|'[^'\n]*'|(?:(?:Bearer|Basic|Token) )?[^\s,;&)}]+""")
 _KEY_SHAPED = re.compile(
@@ -33,7 +38,7 @@ _KEY_SHAPED = re.compile(
 def is_secret(name: object) -> bool:
     """Whether an argument of this name holds a credential: `api_key` and `hfToken` do, `max_tokens` does not."""
     spelled = re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).lower())
-    return spelled == "key" or bool(_SECRET_NAME.search(spelled) and not _SPECIAL_TOKEN.search(spelled))
+    return bool(_SECRET_NAME.search(spelled) and not _SETTING_NAME.search(spelled))
 
 
 def without_secrets(value: T) -> T:
@@ -65,7 +70,7 @@ def arguments(value: object) -> dict[str, Any]:
     """Arguments written as `a=1,b=2` or as an object, without the secret ones. Text values stay text."""
     if isinstance(value, str):
         # A comma inside brackets belongs to a value.
-        parts = re.findall(r"(?:\[[^\[\]]*\]|\{[^{}]*\}|[^,])+", value)
+        parts = re.findall(r"(?:\[[^\[\]]*\]|\{[^{}]*\}|[^,])+", without_secrets(value))
         value = {name.strip(): each.strip() for name, sign, each in (part.partition("=") for part in parts) if sign}
     return without_secrets(dict(value)) if isinstance(value, Mapping) else {}
 
@@ -79,7 +84,8 @@ def _without_assigned_secrets(text: str) -> str:
         )
         if match.start() >= kept_from and not is_prose and is_secret(match[1]):
             assigned = _ASSIGNED.match(text, match.end())
-            if assigned:
+            # In a task's source code, only a literal can be a credential: `key=len` is none.
+            if assigned and (assigned[0][0] in "\"'" or not text.startswith("def ")):
                 pieces += [text[kept_from : match.end()], REMOVED]
                 kept_from = assigned.end()
     return "".join(pieces) + text[kept_from:]

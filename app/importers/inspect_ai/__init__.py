@@ -44,7 +44,9 @@ def _run_of(file: InputFile) -> ParsedRun:
         samples = gather(log.samples, clusters)
         # R's vitals leaves the epochs out of the config.
         epochs = int(setup.config.get("epochs") or max(samples.attempts.values(), default=1))
-        metrics = Scoring(log, setup, samples, epochs).metrics()
+        # An unfinished run's figures cover an unknown part of it, so they stand only with the samples behind them.
+        has_scores = samples.attempts or log.header.get("status") == "success"
+        metrics = Scoring(log, setup, samples, epochs).metrics() if has_scores else []
     spec = setup.spec
     tokens = _spent(log.header, "total_tokens")
     return ParsedRun(

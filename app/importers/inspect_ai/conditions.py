@@ -18,13 +18,13 @@ _REASONING = ("reasoning_effort", "reasoning_tokens", "reasoning_mode", "effort"
 _GENERATION = {"temperature", "max_tokens", "stop_seqs", *_SAMPLING, *_REASONING}
 _SAMPLE_LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
 _SHOTS = re.compile(r"((n|num)_?)?(few_?)?shots?")
-_JUDGE = re.compile(r"(\w+_)?(grader|judge|grading|scorer)(_models?|_llm|_name)?|judges")
+_JUDGE = re.compile(r"(\w+_)?(grader|judge|grading)(_models?|_llm|_name)?|judges|scor(er|ing)_model")
 _PLUMBING = re.compile(
-    r"(\w+_)?(url|endpoint|host|port|dir|retries|connections|concurrency)|(request|attempt|connect)_timeout"
+    r"(\w+_)?(url|endpoint|host|port|dir|retries|connections|concurrency|seed)|(request|attempt|connect)_timeout"
     r"|cache(_prompt)?|batch|verbose|debug|log_\w+"
 )
-# Arguments that another condition, or the model's name, already speaks for. `solver_chat` is the model in R's vitals.
-_SPOKEN_FOR = {"epochs", "limit", "seed", "shuffle", "model", "solver_chat", *_GENERATION, *_SAMPLE_LIMITS}
+# Arguments that a condition or the model's name already speaks for. `solver_chat` is the model in R's vitals.
+_SPOKEN_FOR = {"epochs", "limit", "solver_chat", *_GENERATION, *_SAMPLE_LIMITS}
 _RECORDED = {
     "task_file": "task_file",
     "dataset_location": "dataset.location",
@@ -47,7 +47,9 @@ class Setup:
         self.task_arguments: dict[str, Any] = self.spec.get("task_args") or {}
         steps = [*(plan.get("steps") or []), *filter(None, [plan.get("finish")])]
         self.steps = [(str(step["solver"]), _flattened(step.get("params") or {})) for step in steps]
-        self.generation = (self.spec.get("model_generate_config") or {}) | (plan.get("config") or {})
+        self.generation = pick(self.task_arguments, _GENERATION)
+        for config in (self.spec.get("model_generate_config"), plan.get("config")):
+            self.generation |= {name: value for name, value in (config or {}).items() if value is not None}
         for _solver, parameters in self.steps:
             self.generation |= pick(parameters, _GENERATION)
         self.reducers: list[str] = [str(each) for each in self.config.get("epochs_reducer") or [MEAN]]
@@ -109,10 +111,19 @@ class Setup:
         if not self.steps:
             return None
         sections = [as_lines(pick(self.generation, ["system_message", "response_schema"]))]
-        sections += [f"[{solver}]\n{_prompt_lines(parameters)}".rstrip("\n") for solver, parameters in self.steps]
-        if of_task := _prompt_lines(self.task_arguments):
+        sections += [f"[{solver}]\n{self._prompt_lines(parameters)}".rstrip("\n") for solver, parameters in self.steps]
+        # A task's `shuffle` orders its items, where a solver's orders the choices.
+        if of_task := self._prompt_lines(self.task_arguments | {"shuffle": None}):
             sections.append(f"[task arguments]\n{of_task}")
         return "\n\n".join(filter(None, sections))
+
+    def _prompt_lines(self, arguments: Mapping[str, Any]) -> str:
+        fields = {}
+        for name, value in sorted(arguments.items()):
+            names_the_model = self.spec["model"] == (value.get("model") if isinstance(value, dict) else value)
+            if not (names_the_model or _has_own_condition(name, value) or _PLUMBING.fullmatch(name)):
+                fields[name] = without_folders(value)
+        return as_lines(fields)
 
     def _arguments(self) -> list[tuple[str, Any]]:
         return [pair for each in (self.task_arguments, *(step[1] for step in self.steps)) for pair in each.items()]
@@ -148,15 +159,8 @@ def _counts_shots(name: str, value: object) -> bool:
     return bool(_SHOTS.fullmatch(name)) and type(value) is int
 
 
-def _prompt_lines(arguments: Mapping[str, Any]) -> str:
-    def shapes_prompt(name: str, value: object) -> bool:
-        return not (
-            name in _SPOKEN_FOR or _counts_shots(name, value) or _JUDGE.fullmatch(name) or _PLUMBING.fullmatch(name)
-        )
-
-    return as_lines(
-        {name: without_folders(each) for name, each in sorted(arguments.items()) if shapes_prompt(name, each)}
-    )
+def _has_own_condition(name: str, value: object) -> bool:
+    return name in _SPOKEN_FOR or _counts_shots(name, value) or bool(_JUDGE.fullmatch(name))
 
 
 def _model_name(model: Any) -> str:

@@ -17,7 +17,7 @@ _LIGHTEVAL_KEYS = {"config_general", "config_tasks", "task_config", "summary_tas
 
 
 def _is_samples(file: InputFile) -> bool:
-    if file.opening_keys & {"doc_id", "arguments"} and file.has_keys("doc_id", "filtered_resps"):
+    if file.opening_keys & {"doc_id", "arguments", "resps"} and file.has_keys("resps", "filtered_resps"):
         return True
     if file.starts_as_json and not file.opening_keys and b'"doc_id"' in file.head:
         rows = file.first_value

@@ -37,6 +37,8 @@ def metrics_of(results: Results, benchmark: Benchmark) -> dict[MetricKey, Parsed
             metric.reported = subjects.get(benchmark.name)
         elif len(subjects) == len(tasks):
             _report_group(metric, of_group.get(key), subjects)
+        else:
+            metric.reported = of_group.get(key)
     return metrics
 
 

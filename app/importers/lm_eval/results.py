@@ -102,7 +102,10 @@ class Results:
     @cached_property
     def children(self) -> dict[str, list[str]]:
         listed = self.document.get("group_subtasks") or self._hierarchy_from_aliases()
-        children = {group: [each for each in members if each != group] for group, members in listed.items()}
+        known = self.document["results"].keys() | {group for group, members in listed.items() if members}
+        children = {
+            group: [each for each in members if each != group and each in known] for group, members in listed.items()
+        }
         return {group: members for group, members in children.items() if members}
 
     def benchmarks(self) -> list[Benchmark]:

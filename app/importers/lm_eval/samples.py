@@ -54,11 +54,11 @@ def read_samples(file: InputFile) -> Samples:
     except InputError as error:
         if not rows.samples.fingerprints:
             raise
-        rows.samples.notices.append(SAMPLES_CUT_SHORT(file=file.name, reason=str(error)))
+        rows.samples.notices.append(SAMPLES_CUT_SHORT(file=file.source.name, reason=str(error)))
     if not rows.samples.fingerprints:
         raise InputError(_("It is empty. Upload the samples file as the harness wrote it."))
     if rows.repeated:
-        rows.samples.notices.append(SAMPLES_REPEATED(file=file.name, count=rows.repeated))
+        rows.samples.notices.append(SAMPLES_REPEATED(file=file.source.name, count=rows.repeated))
     rows.samples.texts = rows.texts.chunks()
     return rows.samples
 

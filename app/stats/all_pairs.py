@@ -104,7 +104,7 @@ def _involved(samples: Sequence[Sample], new: Integers, base: Integers) -> tuple
     used = np.zeros(len(samples), dtype=bool)
     used[new] = used[base] = True
     positions = np.cumsum(used) - 1
-    return [samples[index] for index in np.flatnonzero(used)], positions[new], positions[base]
+    return [samples[index] for index in np.flatnonzero(used).tolist()], positions[new], positions[base]
 
 
 def _kinds(samples: Sequence[Sample]) -> Integers:

@@ -61,6 +61,9 @@ class UnpairedRates(NamedTuple):
 
     @np.errstate(divide="ignore", invalid="ignore")
     def difference_z(self, delta: Numbers) -> Numbers:
+        if self.base + self.new > 1:
+            # Floats are finer near 0 than near 1, and failures give the same answer as passes.
+            return -UnpairedRates(1 - self.base, self.base_n, 1 - self.new, self.new_n).difference_z(-delta)
         # The likelihood equation is a cubic in the base rate, solved here in its trigonometric form.
         total, base_passes = self.base_n + self.new_n, self.base * self.base_n
         passes = base_passes + self.new * self.new_n

@@ -47,7 +47,7 @@ class Products(NamedTuple):
 def pair_sums(runs: Sequence[Floats], new: Integers, base: Integers, layout: Layout) -> Sums:
     """The sums of runs[new[k]] − runs[base[k]] for each k, as `item_sums` would give them."""
     exact = layout.pass_fail and layout.clusters is None and len(runs[0]) < EXACT_IN_FLOAT32
-    table = np.array(runs, dtype=np.float32 if exact else np.float64)
+    table: Numbers = np.array(runs, dtype=np.float32 if exact else np.float64)
     if not layout.pass_fail:
         # A difference is the same whatever is taken from an item's scores, and small numbers cancel less.
         table -= np.fmin.reduce(table, axis=0)

@@ -71,7 +71,7 @@ def item_sums(scores: Floats, layout: Layout, magnitude: float = 0.0) -> Sums:
         return Sums(*np.array([[0.0], [np.nan], [0.0]]) if layout.subjects is not None else (0.0, np.nan, 0.0))
 
     subjects = None if layout.subjects is None else dense_codes(layout.subjects[scored])
-    count = np.float64(len(values)) if subjects is None else np.bincount(subjects).astype(np.float64)
+    count: Numbers = np.float64(len(values)) if subjects is None else np.bincount(subjects).astype(float)
     mean = denoised(_totals(values, subjects) / count, magnitude)
     residuals = values - (mean if subjects is None else mean[subjects])
     squares = _totals(residuals * residuals, subjects)
@@ -106,10 +106,11 @@ def item_sums(scores: Floats, layout: Layout, magnitude: float = 0.0) -> Sums:
 @np.errstate(divide="ignore", invalid="ignore")
 def item_moments(sums: Sums, layout: Layout, low: Numbers, high: Numbers) -> Moments:
     """`low` and `high` are the range of one item's score, or of one item's difference."""
-    count = np.where(sums.count > 0, sums.count, np.nan)
+    count: Numbers = np.where(sums.count > 0, sums.count, np.nan)
     if layout.clusters is None:
         ordinary = sums.squares / (count * (count - 1))
-        variance, size, df = sums.squares / count**2, count, np.inf
+        variance, size = sums.squares / count**2, count
+        df: Numbers = np.inf
         if layout.bounds is None:
             variance, df = ordinary, count - 1
     else:
@@ -149,5 +150,5 @@ def dense_codes(labels: Integers) -> Integers:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _totals(values: Floats, groups: Integers | None) -> Numbers:
+def _totals(values: Numbers, groups: Integers | None) -> Numbers:
     return values.sum() if groups is None else np.bincount(groups, weights=values)

@@ -17,9 +17,6 @@ from .collector import ItemCollector
 from .files import InputFile
 from .parsed import ParsedMetric, ParsedRun
 
-# The value of `subset` where nothing limited the run.
-ALL_ITEMS = "all"
-
 
 @dataclass(slots=True)
 class Item:

@@ -10,8 +10,8 @@ from ...domain.conditions import describe
 from ...domain.errors import InputError
 from ...domain.language import _
 from ..files import InputFile
-from ..parts import ALL_ITEMS
 from ..recorded import pick
+from ..settings_text import WHOLE_DATASET, as_lines, without_folders
 
 # Real configs are a thousandth of these. YAML is slow to parse, and aliases can multiply a small file.
 _LARGEST_BYTES = 8 * limits.MEGABYTE
@@ -83,9 +83,7 @@ def _agreed(candidates: list[Conditions]) -> Conditions:
 
 def _conditions(config: Any, task: Any) -> Conditions:
     generation = config.get("generation_config") or {}
-    templates = ["system_prompt", "prompt_template", "query_template"]
-    templates += ["few_shot_prompt_template"] if task.get("few_shot_num") else []
-    template = "\n\n".join(f"{name}:\n{text}" for name, text in pick(task, templates).items())
+    template = as_lines(pick(task, ["system_prompt", "prompt_template", "query_template", "few_shot_prompt_template"]))
     dataset = pick(task, ["dataset_id", "eval_split", "subset_list", "extra_params"])
     dataset |= {key: True for key in ("shuffle", "shuffle_choices") if task.get(key)}
     return {
@@ -98,9 +96,9 @@ def _conditions(config: Any, task: Any) -> Conditions:
         "sampling": describe(sampling) if (sampling := pick(generation, _SAMPLING)) else None,
         "reasoning": next(iter(pick(generation, _REASONING).values()), None),
         "chat_template": True if config.get("eval_type") in _CHAT_APIS else None,
-        "dataset": describe(dataset) if dataset else None,
+        "dataset": describe(without_folders(dataset)) if dataset else None,
         # It applies to each subset.
-        "subset": config.get("limit") or ALL_ITEMS,
+        "subset": config.get("limit") or WHOLE_DATASET,
     }
 
 
@@ -110,4 +108,4 @@ def _scoring(config: Any, task: Any) -> Conditions:
     named = [describe(pick(model, ["model_id", "model"])) for model in models]
     judge = pick(config, _JUDGE)
     has_judge = named or "judge_model_args.model_id" in judge
-    return {"scorer": describe(scorer, "\n"), "judge": ", ".join([*named, describe(judge)]) if has_judge else None}
+    return {"scorer": as_lines(scorer), "judge": ", ".join([*named, describe(judge)]) if has_judge else None}

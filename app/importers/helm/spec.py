@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...domain.conditions import NOT_APPLICABLE, describe
-from ..parts import ALL_ITEMS, as_count, as_name
+from ..parts import as_count, as_name
 from ..recorded import pick, without_secrets
+from ..settings_text import WHOLE_DATASET, as_lines, without_folders
 
 _SUBJECT_ARGUMENTS = ("subject", "subset")
 _TEMPLATE = (
@@ -43,7 +44,7 @@ class RunSpec:
 
     def metric_conditions(self, name: str) -> dict[str, object]:
         named = self.named_metrics.get(name.partition("@")[0])
-        scorer = describe(self.scoring | {"metric": named or self.other_metrics or None}, "\n")
+        scorer = as_lines(self.scoring | {"metric": named or self.other_metrics or None})
         return {"scorer": scorer, "judge": None if named else self.judge}
 
 
@@ -67,7 +68,7 @@ def read_spec(document: Any) -> RunSpec:
         is_perturbed=bool(pick(document, ["data_augmenter_spec.perturbation_specs"])),
         conditions=_conditions(adapter, method),
         recorded=pick(adapter, {"deployment": "model_deployment", "random": "random"}),
-        scenario=without_secrets(arguments) | {"scenario": _class_of(scenario)},
+        scenario=without_folders(without_secrets(arguments)) | {"scenario": _class_of(scenario)},
         scoring=pick(adapter, ["method", "stop_sequences", "output_mapping_pattern"]),
         named_metrics={as_name(each): owner for owner, args in metric_specs for each in args.get("names", ())},
         other_metrics=sorted(_call(owner, args) for owner, args in metric_specs if "names" not in args),
@@ -81,13 +82,13 @@ def _conditions(adapter: Any, method: str) -> dict[str, object]:
     trials = as_count(adapter.get("num_train_trials"))
     return {
         "harness": "helm",
-        "prompt_template": describe(pick(adapter, _TEMPLATE + (_CHAIN_OF_THOUGHT if reasons_aloud else ())), "\n"),
+        "prompt_template": as_lines(pick(adapter, _TEMPLATE + (_CHAIN_OF_THOUGHT if reasons_aloud else ()))) or "none",
         "shots": adapter.get("max_train_instances"),
         "repeats": trials and trials * (as_count(adapter.get("num_trials")) or 1),
         "temperature": adapter.get("temperature") if generates else NOT_APPLICABLE,
         "max_tokens": adapter.get("max_tokens") if generates else NOT_APPLICABLE,
         "chain_of_thought": reasons_aloud or None,
-        "subset": as_count(adapter.get("max_eval_instances")) or ALL_ITEMS,
+        "subset": as_count(adapter.get("max_eval_instances")) or WHOLE_DATASET,
     }
 
 

@@ -10,8 +10,9 @@ from ...domain.language import _
 from ...domain.metrics import MetricKind
 from ..files import InputFile
 from ..parsed import ParsedMetric
-from ..parts import ALL_ITEMS, Part, aggregate, as_count, as_name, is_number
+from ..parts import Part, aggregate, as_count, as_name, is_number
 from ..recorded import pick, without_secrets
+from ..settings_text import WHOLE_DATASET, as_lines, model_identity, without_addresses, without_folders
 
 # Older versions write a metric's category as its number: the perplexities, then the kinds of multiple choice.
 _BY_LIKELIHOOD = {"LOGPROBS", "PERPLEXITY", "1", "2", "8", "9", "10"}
@@ -26,7 +27,6 @@ _RECORDED = {
 }
 # As in pass@1:16_samples, pass@k:k=1&n=16 and maj@8.
 _REPEATS_IN_NAME = re.compile(r"@\d+:(\d{1,4})|[:&]n=(\d{1,4})|^(?:maj|avg)@(\d{1,4})$")
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ def read_results(file: InputFile) -> Results:
     if not any(part.metrics for part in parts.values()):
         raise InputError(_("It holds no scores."))
     model = without_secrets(as_name(general["model_name"]))
-    revision = pick(general, {"revision": "model_config.revision"}).get("revision", "main")
-    return Results(model if revision == "main" else f"{model}@{revision}", pick(general, _RECORDED), parts)
+    variant = pick(general.get("model_config"), ["revision", "subfolder", "quantization"])
+    return Results(model_identity(model, variant), pick(general, _RECORDED), parts)
 
 
 def _generation(general: Any) -> Any:
@@ -91,7 +91,7 @@ def _definitions(config: Any) -> list[dict[str, Any]]:
 def _conditions(task: Task, general: Any, config: Any, question_set: object) -> dict[str, object]:
     generation, limit = _generation(general), as_count(general.get("max_samples"))
     categories = {str(each.get("category")) for each in _definitions(config)}
-    prompt = pick(config, ["prompt_function", *(["few_shots_split", "few_shots_select"] if task.shots else [])])
+    prompt = pick(config, ["prompt_function", "few_shots_split", "few_shots_select"])
     prompt |= pick(general, {"system_prompt": "model_config.system_prompt"})
     # A subject's own subset is its name over again.
     dataset = pick(config, [*_DATASET, *([] if config.get("hf_subset") == task.subject else ["hf_subset"])])
@@ -105,11 +105,11 @@ def _conditions(task: Task, general: Any, config: Any, question_set: object) -> 
     return decoding | {
         "harness": "lighteval",
         "harness_version": general.get("lighteval_sha"),
-        "prompt_template": _ADDRESS.sub("", describe(prompt, "\n")) if "prompt_function" in prompt else None,
+        "prompt_template": as_lines(prompt) if "prompt_function" in prompt else None,
         "shots": task.shots,
         "repeats": as_count(general.get("num_fewshot_seeds")),
-        "dataset": _ADDRESS.sub("", describe(dataset)) if dataset else None,
-        "subset": limit or (ALL_ITEMS if "max_samples" in general else None),
+        "dataset": without_addresses(describe(without_folders(dataset))) if dataset else None,
+        "subset": limit or (WHOLE_DATASET if "max_samples" in general else None),
         # The only trace of a dataset or prompt that changed under the same name. A limit changes it too.
         "question_set": None if limit or not question_set else f"hash {question_set}",
     }
@@ -139,7 +139,7 @@ def _define(metric: ParsedMetric, definition: dict[str, Any], stop: object) -> N
     scorer = pick(own, ["category", "sample_level_fn"])
     if str(own.get("category")) not in _BY_LIKELIHOOD:
         scorer["stop"] = stop or None
-    metric.conditions["scorer"] = _ADDRESS.sub("", describe(scorer, "\n"))
+    metric.conditions["scorer"] = as_lines(scorer)
     if isinstance(own.get("higher_is_better"), bool):
         metric.higher_is_better = own["higher_is_better"]
     if isinstance(own.get("corpus_level_fn"), str) and not re.search(r"\bmean\b", own["corpus_level_fn"]):

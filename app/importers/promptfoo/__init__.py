@@ -1,11 +1,12 @@
 """promptfoo output. Each pair of a provider and a prompt is a run."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ...domain.errors import InputError
+from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
 from ...domain.metrics import MetricKind
 from ...domain.notices.harness_files import TESTS_WITHOUT_ASSERTIONS
@@ -20,20 +21,31 @@ from .output import Output, is_output, read_output
 
 PASSED = "success"
 _ERROR = 2
+# Variables that promptfoo adds as it runs.
+_ADDED = re.compile(r"__.*|_conversation|sessionId")
 
 
 def read(files: Sequence[InputFile], reading: Reading) -> None:
     for file in files:
         with reading.attempt(file):
-            output = read_output(file)
+            output, duplicates = read_output(file), reading.options.for_file(file.name).get("duplicates")
             if not output.columns:
                 raise InputError(_("It holds no scores."))
-            reading.runs += [_run(file, output, index) for index in sorted(output.columns)]
+            reading.runs += [_run(file, output, index, duplicates) for index in sorted(output.columns)]
 
 
-def _run(file: InputFile, output: Output, index: int) -> ParsedRun:
+def _run(file: InputFile, output: Output, index: int, duplicates: str | None) -> ParsedRun:
     prompt, rows = output.columns[index]
-    items = _items(rows)
+    items = _items(rows, merge_equal=duplicates != "separate")
+    if not duplicates and any(
+        each.question == "{}" and len(each.responses) > (output.repeats or 1) for each in items.values()
+    ):
+        # promptfoo can be told to leave the variables out of its output.
+        message = _(
+            "Several tests have no variables and the same assertions, so they may be repeats of one test. "
+            "State duplicates=repeats or duplicates=separate."
+        )
+        raise AnswerNeeded(message, field="duplicates")
     attempts = Counter(len(item.scores[PASSED]) for item in items.values())
     repeats = output.repeats or attempts.most_common(1)[0][0]
     part = Part([file], None, run_conditions(output, prompt, rows[0]) | {"repeats": repeats}, items=items)
@@ -65,17 +77,16 @@ def _run(file: InputFile, output: Output, index: int) -> ParsedRun:
     return run
 
 
-def _items(rows: list[Any]) -> dict[str, Item]:
+def _items(rows: list[Any], merge_equal: bool) -> dict[str, Item]:
     """Each repeat gets a new `testIdx`, so a test is known by its variables, and by its assertions where those tie."""
     by_variables: dict[str, dict[str, Item]] = defaultdict(dict)
     for row in sorted(rows, key=lambda row: row["testIdx"]):
         test = row["testCase"]
-        # promptfoo adds variables of its own as it runs.
-        variables = {key: value for key, value in (test.get("vars") or {}).items() if not key.startswith("_")}
-        variables.pop("sessionId", None)
+        variables = {key: value for key, value in (test.get("vars") or {}).items() if not _ADDED.fullmatch(key)}
         checks = [pick(each, ["type", "value", "threshold", "weight", "transform"]) for each in assertions_in(test)]
         question = fingerprint(variables, checks, test.get("threshold"))
         tests = by_variables[fingerprint(variables)]
+        question += f"-{len(tests)}" if question in tests and not merge_equal else ""
         if question not in tests:
             target = "\n".join(": ".join(map(_text, check.values())) for check in checks)
             tests[question] = Item(question, _text(without_secrets(variables)), target, _labels(test))
@@ -89,7 +100,8 @@ def _items(rows: list[Any]) -> dict[str, Item]:
 
 def _add_attempt(item: Item, row: Any) -> None:
     # `error` also holds the reason of a failed assertion. Before `failureReason`, only a real error went ungraded.
-    errored = row.get("failureReason") == _ERROR or not (row["success"] or row.get("gradingResult"))
+    reason = row.get("failureReason")
+    errored = reason == _ERROR if reason else not (row["success"] or row.get("gradingResult"))
     item.add(PASSED, None if errored else row["success"])
     item.add("score", None if errored else row.get("score"))
     for name, value in (row.get("namedScores") or {}).items():

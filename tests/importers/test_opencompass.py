@@ -1,0 +1,53 @@
+import pytest
+
+from tests.importers.harness_files import SUMMARY, opencompass, scores_of, write
+from tests.reading import read
+
+EXPECTED = {("a", "gsm8k"): 0.75, ("b", "gsm8k"): 0.005, ("a", "exam"): 0.505}
+MARKDOWN = "\n".join(f"| {line.replace(',', ' | ')} |" for line in SUMMARY.replace("\n", "\n---,---\n", 1).splitlines())
+TEXT = (
+    f"1\ntabulate format\n{'^' * 128}\ndataset  version\n{'$' * 128}\ncsv format\n{SUMMARY}\n{'$' * 128}\nraw, format"
+)
+
+
+def reported(result):
+    return {(data.run.model, data.run.benchmark): data.run.headline.reported.value for data in result.runs}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [SUMMARY, MARKDOWN, TEXT, SUMMARY.replace(",", ";").replace(".", ","), f"Scores\n\n{SUMMARY.replace(',', chr(9))}"],
+    ids=["csv", "markdown", "txt", "semicolons", "titled tabs"],
+)
+def test_percentages_become_fractions_and_a_dash_is_no_score(tmp_path, text):
+    assert reported(read(write(tmp_path / "summary", text))) == pytest.approx(EXPECTED)
+
+
+def test_the_three_copies_of_a_summary_are_read_once(tmp_path):
+    write(opencompass(tmp_path) / "summary/summary_1.md", MARKDOWN)
+    write(tmp_path / "summary/summary_1.txt", TEXT)
+    result = read(tmp_path)
+    assert (len(result.runs), result.notices) == (3, [])
+
+
+def test_datasets_join_a_group_only_where_they_reproduce_its_average(tmp_path):
+    exam = read(opencompass(tmp_path)).runs[0].run
+    assert (set(exam.headline.reported.subjects), exam.headline.conditions["aggregation"]) == ({"law", "art"}, "macro")
+    apart = reported(read(opencompass(tmp_path, SUMMARY.replace("50.50", "45.00"))))
+    assert (apart["a", "exam"], apart["a", "exam-law"]) == (45, 0.4)
+
+
+def test_details_count_only_where_they_reproduce_the_summary(tmp_path):
+    [with_items] = [data for data in read(opencompass(tmp_path)).runs if data.scores]
+    assert scores_of(with_items) == {"0": 1, "1": 1, "2": 0, "3": 1}
+    result = read(opencompass(tmp_path, correct=(True, False)))
+    assert not any(data.scores for data in result.runs)
+    assert "do not reproduce" in result.notices[0].message
+
+
+def test_an_unquoted_comma_in_a_metric_shifts_no_score(tmp_path):
+    path = write(tmp_path / "s.csv", "dataset,version,metric,mode,a", "chat,abc123,tone, overall,gen,7.50")
+    assert reported(read(path)) == {("a", "chat"): 7.5}
+    result = read(write(path, "dataset,version,metric,mode,a", "chat,abc123,tone,gen,7,50"))
+    assert not result.runs
+    assert "Line 2" in result.notices[0].message

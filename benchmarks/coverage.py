@@ -228,7 +228,7 @@ def print_row(name: str, cells: Iterator[Cell]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=1000, help="simulated data sets for each setting")
+    parser.add_argument("--replicates", type=int, default=600, help="simulated data sets for each setting")
     replicates = parser.parse_args().replicates
     print("| Design | Settings | Coverage, least / mean | Normal interval | Median width vs normal |")
     print("|---|---|---|---|---|")

@@ -64,7 +64,7 @@ class UnpairedRates(NamedTuple):
         if self.base + self.new > 1:
             # Floats are finer near 0 than near 1, and failures give the same answer as passes.
             return -UnpairedRates(1 - self.base, self.base_n, 1 - self.new, self.new_n).difference_z(-delta)
-        # The likelihood equation is a cubic in the base rate, solved here in its trigonometric form.
+        # The likelihood equation is a cubic in the base rate, whose largest root has a trigonometric form.
         total, base_passes = self.base_n + self.new_n, self.base * self.base_n
         passes = base_passes + self.new * self.new_n
         second = ((self.new_n + 2 * self.base_n) * delta - total - passes) / total
@@ -72,7 +72,10 @@ class UnpairedRates(NamedTuple):
         constant = base_passes * delta * (1 - delta) / total
         radius = _root(second**2 / 9 - first / 3)
         cosine = np.nan_to_num((second**3 / 27 - second * first / 6 + constant / 2) / radius**3)
-        base = 2 * radius * np.cos((np.pi + np.arccos(np.clip(cosine, -1, 1))) / 3) - second / 3
+        largest = 2 * radius * np.cos((np.pi - np.arccos(np.clip(cosine, -1, 1))) / 3) - second / 3
+        # The middle root is the rate. Near 0 it almost meets the smallest, and only a quadratic keeps them apart.
+        product = -constant / largest
+        base = _larger_root(1.0, (product - first) / largest, product)
         base = np.clip(base, np.maximum(0, -delta), np.minimum(1, 1 - delta))
         return standardised(self.new - self.base - delta, self._variance(base, base + delta, 1.0))
 

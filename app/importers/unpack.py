@@ -62,6 +62,7 @@ class _Unpacker:
     files: int
     entries: int = 0
     written: int = 0
+    filler: int = 0
 
     def opened(self, file: InputFile, depth: int) -> list[InputFile]:
         if file.location.is_symlink():
@@ -156,9 +157,16 @@ class _Unpacker:
             while chunk := stream.read(_CHUNK_BYTES):
                 self.written += target.write(chunk)
                 zips.check_unpacked_size(archive, self.written)
+                self._check_filler(archive, chunk)
                 if at_most is not None and target.tell() > at_most:
                     raise ValueError("a member is longer than it declares")
         return InputFile(name, Path(location))
+
+    def _check_filler(self, archive: InputFile, chunk: bytes) -> None:
+        """A loosely packed bomb would otherwise be written out right up to the size limit."""
+        self.filler += len(chunk) if chunk == chunk[:1] * _CHUNK_BYTES else 0
+        if self.filler > limits.EXPANSION_FREE_BYTES:
+            raise TooLarge(_("{file} unpacks to a long run of one byte, which no real results do.", file=archive.name))
 
     def _skip_link(self, file: InputFile) -> None:
         self.reading.skip(file, _("It is a link, and links are not followed. Upload the file itself."))

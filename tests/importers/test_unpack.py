@@ -12,7 +12,7 @@ from app.importers.unpack import files_under, unpack
 from tests.importers.harness_logs import GROUP, INSPECT_LOG, only_run, zipped, zipped_in_frames
 from tests.reading import read
 
-FILLER = bytes(64 * limits.MEGABYTE)
+FILLER = bytes(24 * limits.MEGABYTE)
 
 
 @pytest.fixture
@@ -38,8 +38,8 @@ def tarred(path, members, mode="w:gz"):
     return path
 
 
-def gzipped(path, content):
-    path.write_bytes(gzip.compress(content))
+def gzipped(path, content, level=9):
+    path.write_bytes(gzip.compress(content, level))
     return path
 
 
@@ -121,11 +121,12 @@ def test_limits_hold_for_the_import_as_a_whole(tmp_path, opened, monkeypatch, pa
     [
         lambda path: zipped(path, {"a": FILLER}),
         lambda path: tarred(path, {"a": FILLER}),
-        lambda path: gzipped(path, FILLER),
+        lambda path: gzipped(path, b"[]" * (len(FILLER) // 2)),
+        lambda path: gzipped(path, FILLER, level=1),
         lambda path: zipped_in_frames(path, {"_journal/start.json": b"{}", "header.json": FILLER}, len(FILLER)),
     ],
 )
 def test_a_compression_bomb_is_refused(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", limits.MEGABYTE)
-    with pytest.raises(TooLarge, match="times its size"):
+    with pytest.raises(TooLarge, match="no real results"):
         read(pack(tmp_path / "bomb"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from string import digits
 from typing import Any
 
 from ...domain.conditions import NOT_APPLICABLE, describe
@@ -87,7 +88,7 @@ class Setup:
         }
 
     def scoring(self, scorer: str, reducer: str, reported_options: Any) -> dict[str, object]:
-        declared = next((each for each in self.spec.get("scorers") or [] if each.get("name") == scorer), {})
+        declared: Any = next((each for each in self.spec.get("scorers") or [] if each.get("name") == scorer), {})
         options = dict(without_secrets(reported_options) or declared.get("options") or {})
         judges = {name: options.pop(name) for name in list(options) if name == "model" or _JUDGE.fullmatch(name)}
         role = options.pop("model_role", "grader")
@@ -96,7 +97,8 @@ class Setup:
         return {"scorer": as_lines(fields | {"reducer": reducer}), "judge": self._judge(scorer, judges, role)}
 
     def _judge(self, scorer: str, in_options: Mapping[str, Any], role: str | None) -> str | None:
-        if scorer in PASS_FAIL_SCORERS:
+        # A scorer that is used twice is numbered the second time.
+        if scorer.rstrip(digits) in PASS_FAIL_SCORERS:
             return None
         roles = self.spec.get("model_roles") or {}
         of_task = [value for name, value in sorted(self.task_arguments.items()) if _JUDGE.fullmatch(name)]

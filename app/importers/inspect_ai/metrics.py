@@ -136,7 +136,7 @@ class Scoring:
         return int(count) if count and count.is_integer() and 1 <= count < 1e10 else None
 
     def _is_headline(self, report: Mapping[str, Any]) -> bool:
-        headline = (self.log.header.get("results") or {}).get("headline")
+        headline = (self.log.header.get("results") or {}).get("headline") or {}
         fields = {"scorer": "scorer", "score": "name", "reducer": "reducer"}
         return bool(headline and report) and all(headline.get(key) == report.get(own) for key, own in fields.items())
 

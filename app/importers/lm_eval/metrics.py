@@ -85,7 +85,7 @@ def _report_group(metric: ParsedMetric, stated: Aggregate | None, subjects: dict
     if aggregation == OTHERWISE_WEIGHTED:
         metric.kind = MetricKind.CORPUS
         metric.notices.append(GROUP_WEIGHTS_UNKNOWN(metric=metric.name))
-    weights = [1] * len(parts) if aggregation == SUBJECT_WEIGHTED else sizes or [_implied_n(part) for part in parts]
+    weights = [1 if aggregation == SUBJECT_WEIGHTED else part.n or _implied_n(part) for part in parts]
     stderr = _stderr_of_mean(parts, weights) if aggregation != OTHERWISE_WEIGHTED else None
     # The harness's pooled figure is right only for item weights, and its first releases overstate it many times.
     if stated and stated.stderr and (stderr is None or (aggregation == ITEM_WEIGHTED and stated.stderr < 1.5 * stderr)):
@@ -109,7 +109,7 @@ def _implied_n(part: Aggregate) -> float:
 
 
 def _stderr_of_mean(parts: Sequence[Aggregate], weights: Sequence[float]) -> float | None:
-    if len(weights) != len(parts) or not all(weights):
+    if not all(weights):
         return None
     # A subject whose items all scored alike adds no variance.
     if not all(part.stderr or part.value in (0, 1) for part in parts):

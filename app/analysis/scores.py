@@ -19,6 +19,7 @@ from ..domain.notices.comparing import (
     UNATTAINABLE,
 )
 from ..domain.runs import SourceFile
+from ..domain.units import MISSING
 from ..stats import Inference, ItemSample, Sample, attainable, estimate
 from .measurements import Measurement
 
@@ -37,6 +38,14 @@ class Counts(BaseModel):
     errors: int = 0
     errors_as_failures: Estimate | None = None
     plus_minus: float | None = None
+
+    @property
+    def text(self) -> str:
+        if self.n is None:
+            return MISSING
+        if self.passes is not None:
+            return f"{self.passes:,}/{self.n:,}"
+        return f"{self.n:,} × {self.repeats:,}" if self.repeats > 1 else f"{self.n:,}"
 
 
 class ScoredRun(BaseModel):

@@ -1,25 +1,42 @@
-"""The `evalmargin` command."""
+"""The `evalmargin` command.
+
+Each command imports what it needs when it runs, not at the top of its module, so that `--help` answers at once.
+"""
+
+import sys
 
 import typer
 
-commands = typer.Typer()
+from ..domain.errors import UserError
+from .backups import backup, restore
+from .comparing import compare
+from .importing import import_
+from .listing import leaderboard, runs
+from .options import USAGE_ERROR
+from .serving import demo, serve
 
-
-@commands.callback()
-def evalmargin() -> None:
-    """Review model eval results, with honest intervals and measurement conditions."""
-
-
-@commands.command()
-def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
-    """Serve the dashboard."""
-    import uvicorn
-
-    from ..settings import Settings
-    from ..web.application import create_app
-
-    uvicorn.run(create_app(Settings()), host=host, port=port)
+commands = typer.Typer(
+    help="Review model eval results, with honest intervals and measurement conditions.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+commands.command()(serve)
+commands.command()(demo)
+commands.command("import")(import_)
+commands.command()(runs)
+commands.command()(leaderboard)
+commands.command()(compare)
+commands.command()(backup)
+commands.command()(restore)
 
 
 def main() -> None:
-    commands()
+    try:
+        commands()
+    except (UserError, OSError) as error:
+        from .terminal import print_error
+
+        print_error(str(error))
+        sys.exit(USAGE_ERROR)

@@ -2,7 +2,11 @@
 
 import hashlib
 import json
+import re
 import unicodedata
+
+# A terminal would obey these.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def storable(text: str) -> str:
@@ -12,7 +16,7 @@ def storable(text: str) -> str:
 
 def clean_name(text: str) -> str:
     """One line in one Unicode normal form: macOS hands out Korean file names decomposed."""
-    return " ".join(unicodedata.normalize("NFC", storable(text)).split())
+    return " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", storable(text))).split())
 
 
 def digest(*parts: object) -> str:

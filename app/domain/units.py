@@ -1,7 +1,7 @@
 """How a metric's numbers are written, the same in pages, charts, exports and the terminal."""
 
 import math
-from typing import Self
+from typing import Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -28,6 +28,14 @@ _METHOD_NAMES = {
     Method.ARITHMETIC: N_("arithmetic only"),
     Method.NONE: N_("no interval"),
 }
+
+
+class HasRanks(Protocol):
+    @property
+    def best(self) -> int: ...
+
+    @property
+    def worst(self) -> int: ...
 
 
 class Units(BaseModel):
@@ -106,6 +114,12 @@ def p_text(p_value: float | None) -> str:
     if p_value is None:
         return MISSING
     return "p < 0.001" if p_value < 0.001 else f"p = {fixed(p_value, 3, landmarks=(0.01, 0.05, 0.1))}"
+
+
+def rank_text(rank: HasRanks | None) -> str:
+    if rank is None:
+        return MISSING
+    return str(rank.best) if rank.best == rank.worst else f"{rank.best}–{rank.worst}"
 
 
 def method_name(method: Method) -> str:

@@ -10,20 +10,33 @@ from ..domain.errors import InputError
 from ..domain.language import _
 from ..settings import VERSION, bundled
 
+VERSION_TABLE = "alembic_version"
 
-def migrate(connection: Connection) -> None:
+
+def migrate(connection: Connection, revision: str = "head") -> None:
     """The caller holds the writers' lock, so processes that start together take turns."""
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
-    scripts = ScriptDirectory.from_config(config)
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current is not None and current not in {script.revision for script in scripts.walk_revisions()}:
-        raise InputError(
-            _(
-                "This database was written by a newer release than evalmargin {version}, and was left untouched. "
-                "Upgrade evalmargin.",
-                version=VERSION,
-            )
+    if current := current_revision(connection):
+        require_known(current)
+    config = _config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
+
+
+def current_revision(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def require_known(revision: str) -> None:
+    if revision not in {script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions()}:
+        message = _(
+            "This data was written by a newer release than evalmargin {version}, and was left untouched. "
+            "Upgrade evalmargin.",
+            version=VERSION,
         )
-    if current != scripts.get_current_head():
-        command.upgrade(config, "head")
+        raise InputError(message)
+
+
+def _config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
+    return config

@@ -24,6 +24,11 @@ def url(request: Request, path: str, /, params: Mapping[str, object] | None = No
     return f"{request.scope.get('root_path', '')}{quote(path)}{'?' if query else ''}{query}"
 
 
+def public_url(request: Request, path: str) -> str:
+    """An absolute link, to be sent to someone else."""
+    return f"{request.url.scheme}://{request.url.netloc}{url(request, path)}"
+
+
 def render(request: Request, template: str, status_code: int = 200, /, **context: object) -> HTMLResponse:
     """The whole page, or only what is inside `<main>` where htmx asks for a part."""
     fragment = request.headers.get("hx-request-type") == "partial"
@@ -98,6 +103,7 @@ templates.filters.update(
     level=units.level_text,
     method=units.method_name,
     p_value=units.p_text,
+    rank=units.rank_text,
     relative=units.relative,
     relative_interval=units.relative_interval,
 )

@@ -1,0 +1,107 @@
+"""A view as a document to take away. Every export carries intervals, conditions and status."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import singledispatch
+
+from ...domain.conditions import ConditionValue, label_of, value_text
+from ...domain.estimates import Estimate
+from ...domain.language import _
+from ...domain.notices import Notice, Severity
+from ...domain.text import digest
+from ...domain.waivers import Waiver
+from ..views import View
+from .spelling import Cell, csv_chunks, latex_text, markdown_text
+
+QUOTED_LENGTH = 60
+
+
+@dataclass(frozen=True)
+class Section:
+    """Sentences, then a table, then notes. All of it is plain text in the reader's language."""
+
+    heading: str
+    sentences: Sequence[str] = ()
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    notes: Sequence[str] = ()
+    # The leading columns hold names, and are set flush left.
+    text_columns: int = 1
+
+
+@dataclass(frozen=True)
+class Document:
+    # For Markdown, LaTeX and the terminal.
+    sections: Sequence[Section]
+    # For CSV: unrounded numbers, under column names that no language changes.
+    records: Sequence[Mapping[str, Cell]]
+
+
+@singledispatch
+def document_of(view: View) -> Document:
+    """Each kind of view registers its own, in a module of this package."""
+    raise NotImplementedError(type(view))
+
+
+def as_csv(document: Document) -> str:
+    header = list(dict.fromkeys(key for record in document.records for key in record))
+    return "".join(csv_chunks(header, ([record.get(key) for key in header] for record in document.records)))
+
+
+def as_markdown(document: Document) -> str:
+    blocks = []
+    for section in document.sections:
+        blocks += [f"### {markdown_text(section.heading)}", *map(markdown_text, section.sentences)]
+        if section.rows:
+            header, *rows = [map(markdown_text, row) for row in (section.header, *section.rows)]
+            rule = ["---" if side == "l" else "---:" for side in _sides(section)]
+            blocks.append("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
+        if section.notes:
+            blocks.append("\n".join(f"- {markdown_text(note)}" for note in section.notes))
+    return "\n\n".join(blocks) + "\n"
+
+
+def as_latex(document: Document) -> str:
+    blocks = [r"% Needs \usepackage{booktabs}"]
+    for section in document.sections:
+        blocks += [f"\\paragraph{{{latex_text(section.heading)}}}", *map(latex_text, section.sentences)]
+        if section.rows:
+            header, *rows = [" & ".join(map(latex_text, row)) + r" \\" for row in (section.header, *section.rows)]
+            table = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+            blocks.append("\n".join([f"\\begin{{tabular}}{{{_sides(section)}}}", *table, r"\end{tabular}"]))
+        if section.notes:
+            items = [f"\\item {latex_text(note)}" for note in section.notes]
+            blocks.append("\n".join([r"\begin{itemize}", *items, r"\end{itemize}"]))
+    return "\n\n".join(blocks) + "\n"
+
+
+def estimate_cells(name: str, estimate: Estimate | None) -> dict[str, Cell]:
+    estimate = estimate or Estimate(None)
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+
+
+def condition_cells(conditions: Mapping[str, ConditionValue | None], prefix: str = "condition") -> dict[str, Cell]:
+    return {f"{prefix}.{key}": "unknown" if value is None else value for key, value in conditions.items()}
+
+
+def conditions_sentence(conditions: Mapping[str, ConditionValue | None]) -> str:
+    listed = "; ".join(f"{label_of(key)}: {short_value(value)}" for key, value in conditions.items())
+    return _("Conditions: {listed}.", listed=listed)
+
+
+def short_value(value: ConditionValue | None) -> str:
+    """A long value's start, with a checksum so that two different ones never read alike."""
+    text = " ".join(value_text(value).split())
+    return text if len(text) <= QUOTED_LENGTH else f"{text[:QUOTED_LENGTH]}… ({digest(value)[:8]})"
+
+
+def waiver_sentence(waiver: Waiver) -> str:
+    return _("Waived: {condition}. Reason: “{reason}”", condition=label_of(waiver.key), reason=waiver.reason)
+
+
+def caveats(notices: Sequence[Notice]) -> list[str]:
+    return list(dict.fromkeys(notice.message for notice in notices if notice.severity is not Severity.INFO))
+
+
+def _sides(section: Section) -> str:
+    return "".join("l" if column < section.text_columns else "r" for column in range(len(section.header)))

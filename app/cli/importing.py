@@ -1,0 +1,80 @@
+"""`import`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from .options import Answers, Json, Server, Token
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from ..analysis.imported import Imported
+    from ..importers.files import InputFile
+
+
+def import_(
+    paths: Annotated[list[Path], Argument(exists=True, metavar="PATH...", help="Files, folders or archives.")],
+    answers: Answers = None,
+    server: Server = None,
+    token: Token = None,
+    json: Json = False,
+) -> None:
+    """Store the runs in result files, here or on a server."""
+    from ..domain.language import _
+    from ..domain.notices import Severity, ranked
+    from ..importers.unpack import files_under
+    from .terminal import print_notes, progress_bar
+    from .views import print_runs
+
+    files = files_under(paths)
+    with progress_bar() as progress:
+        if server:
+            imported = _upload(files, answers or [], server, token, progress)
+        else:
+            imported = _store(files, answers or [], progress)
+    if json:
+        print(imported.model_dump_json(indent=2))
+        return
+    print_runs(_("Stored runs"), imported.runs)
+    of_runs = [notice for run in imported.runs for notice in run.notices if notice.severity is not Severity.INFO]
+    print_notes([f"{notice.code}: {notice.message}" for notice in ranked(imported.notices + of_runs)])
+
+
+def _store(files: list["InputFile"], answers: list[str], progress: "Progress") -> "Imported":
+    from ..analysis.imported import Imported
+    from ..analysis.run_summaries import summarise
+    from ..domain.options import ImportOptions
+    from ..domain.text import clean_name
+    from ..ingest.importing import import_files
+    from .local import local_database
+
+    options = ImportOptions.parse(answers)
+    # An archive's members are not known beforehand, so the bar shows life rather than a share.
+    task = progress.add_task("", total=None)
+    with local_database() as database, TemporaryDirectory() as scratch:
+        saved = import_files(
+            database,
+            files,
+            options,
+            Path(scratch),
+            on_file=lambda file: progress.update(task, description=clean_name(file.path.name)),
+        )
+        with database.read() as tx:
+            return Imported(runs=summarise(tx, saved.runs), notices=saved.notices)
+
+
+def _upload(
+    files: list["InputFile"], answers: list[str], server: str, token: str | None, progress: "Progress"
+) -> "Imported":
+    from ..analysis.imported import Imported
+    from .remote import Remote
+
+    task = progress.add_task(server, total=sum(file.size for file in files))
+    named = [(file.name, file.location) for file in files]
+    answer = Remote(server, token).post_files(
+        "/api/v1/imports", named, answers, lambda sent: progress.advance(task, sent)
+    )
+    return Imported.model_validate(answer)

@@ -1,0 +1,77 @@
+"""`runs` and `leaderboard`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .options import (
+    Errors,
+    Format,
+    Json,
+    Level,
+    Markdown,
+    Method,
+    Metric,
+    OutputFormat,
+    Reason,
+    Server,
+    Token,
+    Waive,
+    chosen_format,
+)
+
+
+def leaderboard(
+    name: Annotated[str | None, Argument(metavar="[BENCHMARK]", help="May be left out if only one is stored.")] = None,
+    benchmark: Annotated[str | None, Option(help="The same as the argument.")] = None,
+    metric: Metric = None,
+    level: Level = None,
+    method: Method = None,
+    errors: Errors = None,
+    waive: Waive = None,
+    reason: Reason = None,
+    output: Format = OutputFormat.TABLE,
+    json: Json = False,
+    markdown: Markdown = False,
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """Print a benchmark's leaderboard."""
+    from ..analysis.leaderboard import LeaderboardQuery
+    from .views import fetch_view, print_view, query_of
+
+    analysis = {"level": level, "method": method, "errors": errors, "waive": waive, "reason": reason}
+    query = query_of(LeaderboardQuery, benchmark=name or benchmark, metric=metric, **analysis)
+    print_view(fetch_view("leaderboard", query, server, token), chosen_format(output, json, markdown))
+
+
+def runs(
+    benchmark: Annotated[str | None, Option(help="Only this benchmark's.")] = None,
+    model: Annotated[str | None, Option(help="Only this model's.")] = None,
+    archived: Annotated[bool, Option("--archived", help="The archived runs instead.")] = False,
+    json: Json = False,
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """List stored runs with their ids, the newest first."""
+    from pydantic import TypeAdapter
+
+    from ..analysis.run_summaries import RunSummary, summarise
+    from ..domain.language import _
+    from ..store.runs import RunFilter, find_runs
+    from .local import local_database
+    from .remote import Remote
+    from .views import print_runs
+
+    if server:
+        wanted = {"benchmark": benchmark or "", "model": model or "", "archived": archived}
+        found = [
+            RunSummary.model_validate(run) for run in Remote(server, token).get_all("/api/v1/runs", "runs", wanted)
+        ]
+    else:
+        with local_database() as database, database.read() as tx:
+            found = summarise(tx, find_runs(tx, RunFilter(benchmark, model, archived=archived))[::-1])
+    if json:
+        print(TypeAdapter(dict[str, list[RunSummary]]).dump_json({"runs": found}, indent=2).decode())
+    else:
+        print_runs(_("Runs") if found else _("No runs match. Add some with: evalmargin import PATH"), found)

@@ -51,3 +51,13 @@ def test_an_unquoted_comma_in_a_metric_shifts_no_score(tmp_path):
     result = read(write(path, "dataset,version,metric,mode,a", "chat,abc123,tone,gen,7,50"))
     assert not result.runs
     assert "Line 2" in result.notices[0].message
+
+
+def test_names_keep_their_letters_and_another_encoding_is_asked_about(tmp_path):
+    path, text = tmp_path / "s.csv", "dataset,version,metric,mode,모델\n수능,2837,accuracy,gen,50"
+    path.write_bytes(text.encode())
+    assert reported(read(path)) == {("모델", "수능"): 0.5}
+    path.write_bytes(text.encode("cp949"))
+    assert [question.option for question in read(path).questions] == ["encoding"]
+    [data] = read(path, set=["encoding=cp949"]).runs
+    assert (data.run.model, data.run.conditions["prompt_template"]) == ("모델", "prompt hash 002837")

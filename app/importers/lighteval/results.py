@@ -142,5 +142,5 @@ def _define(metric: ParsedMetric, definition: dict[str, Any], stop: object) -> N
     metric.conditions["scorer"] = as_lines(scorer)
     if isinstance(own.get("higher_is_better"), bool):
         metric.higher_is_better = own["higher_is_better"]
-    if isinstance(own.get("corpus_level_fn"), str) and not re.search(r"\bmean\b", own["corpus_level_fn"]):
+    if not re.search(r"\bmean\b", str(own.get("corpus_level_fn") or "mean")):
         metric.kind = MetricKind.CORPUS

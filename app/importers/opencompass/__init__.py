@@ -39,8 +39,9 @@ def read(files: Sequence[InputFile], reading: Reading) -> None:
         if file.path.with_suffix("") in done:
             continue
         with reading.attempt(file):
-            divisor = int(reading.options.for_file(file.name).get("scale") or 100)
-            for model, cells in read_summary(file).items():
+            options = reading.options.for_file(file.name)
+            divisor = int(options.get("scale") or 100)
+            for model, cells in read_summary(file, options.get("encoding")).items():
                 parts = {dataset: _part(file, its_cells, divisor) for dataset, its_cells in cells.items()}
                 for dataset, part in parts.items():
                     if result := results.get((file.path.parent.parent, model, dataset)):

@@ -1,5 +1,6 @@
 """OpenCompass's per-dataset results. Their `details` are read only where each one says whether it is correct."""
 
+import re
 from typing import Any
 
 from ..collector import fingerprint
@@ -14,7 +15,8 @@ def is_result(file: InputFile) -> bool:
     document = file.first_value if file.path.parent.parent.name == "results" else None
     if not isinstance(document, dict) or not document:
         return False
-    return "details" in document or all(map(is_number, document.values()))
+    in_a_run = re.fullmatch(r"\d{8}_\d{6}", file.path.parent.parent.parent.name)
+    return bool(in_a_run or "details" in document) and any(map(is_number, document.values()))
 
 
 def is_predictions(file: InputFile) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from ...domain import limits
-from ...domain.errors import InputError
+from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
 from ..files import InputFile
 
@@ -41,9 +41,14 @@ def is_summary(file: InputFile) -> bool:
     return bool(_HEADER.search(head) or re.search(r"^tabulate format\r?\n\^{20}", head, re.MULTILINE))
 
 
-def read_summary(file: InputFile) -> dict[str, dict[str, list[Cell]]]:
+def read_summary(file: InputFile, encoding: str | None) -> dict[str, dict[str, list[Cell]]]:
     """The cells that hold a score, by model and dataset."""
-    text = file.location.read_bytes().decode(json.detect_encoding(file.head), "replace")
+    try:
+        # OpenCompass writes UTF-8.
+        text = file.location.read_bytes().decode(encoding or json.detect_encoding(file.head))
+    except (LookupError, ValueError) as error:
+        message = _("Its text encoding is unknown. Save it as UTF-8, or state one, such as encoding=cp949.")
+        raise AnswerNeeded(message, field="encoding") from error
     header = _HEADER.search(text)
     if header is None:
         raise InputError(_("It holds no scores."))
@@ -87,7 +92,9 @@ def _cells(row: list[str], columns: list[str], line: int) -> dict[str, Cell]:
     labels, values = row[: -len(columns)], dict(zip(columns, row[-len(columns) :], strict=False))
     if len(labels) < 4 or (len(labels) > 4 and labels[-1].lower() not in _MODES):
         raise InputError(_("Line {line} does not have one cell for each column of the header.", line=line))
-    _dataset, version, *metric, mode = labels
+    dataset, version, *metric, mode = labels
+    if not dataset or not any(metric):
+        raise InputError(_("Line {line} lacks its dataset or its metric. Fill it in.", line=line))
     count = values.pop(_COUNT, "")
     cells = {}
     for model, text in values.items():
@@ -99,7 +106,8 @@ def _cells(row: list[str], columns: list[str], line: int) -> dict[str, Cell]:
             )
             raise InputError(message)
         cells[model] = Cell(
-            version=None if version in _MISSING else version,
+            # A spreadsheet drops the leading zeros of a hash that is all digits.
+            version=None if version in _MISSING else version.zfill(6),
             metric=",".join(metric),
             mode=None if mode in (*_MISSING, "unknown") else mode.lower(),
             value=Decimal(text.replace(",", ".")),

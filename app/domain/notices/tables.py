@@ -43,6 +43,13 @@ AVERAGES_LEFT_OUT = NoticeKind(
     N_("averages left out"),
     N_("Averages and totals in {file} are derived from its other scores, and were left out: {names}."),
 )
+NAMES_ALIKE = NoticeKind(
+    "names_alike",
+    Severity.WARNING,
+    N_("names alike"),
+    N_("{file} has names that differ only in spelling, and their rows were kept as separate runs: {names}."),
+    N_("If they are one, spell them alike and import the file again."),
+)
 ROWS_SHORT = NoticeKind(
     "rows_short",
     Severity.WARNING,
@@ -113,9 +120,7 @@ NO_ITEM_IDS = NoticeKind(
     "no_item_ids",
     Severity.WARNING,
     N_("no item ids"),
-    N_(
-        "No id or question text tells the rows apart, so only their mean is kept and comparisons are unpaired."
-    ),
+    N_("No id or question text tells the rows apart, so only their mean is kept and comparisons are unpaired."),
     N_("Add an item_id or question column: paired comparisons are sharper."),
 )
 ROWS_UNSCORED = NoticeKind(

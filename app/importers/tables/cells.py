@@ -20,12 +20,15 @@ _ERRORS = {"error", "errored", "err", "timeout", "timed out", "oom", "오류", "
 
 RATING_TOPS = (1, 3, 4, 5, 7, 10, 20, 100)
 _LONGEST = 80
+_LONGEST_MARKUP = 1000
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+|[ '’]\d{3}(?!\d))*\.?|[.,]\d+)(?:e[-+]?\d{1,2})?"
 _UNIT = r" ?(%|점)?"
 _SCORE = re.compile(rf"({_NUMBER}){_UNIT}(?: ?\(? ?(?:±|\+/-|\+-|\\pm) ?({_NUMBER}){_UNIT}\)?)?")
 _FRACTION = re.compile(rf"({_NUMBER}) ?(?:/|of|out of) ?({_NUMBER})")
 _REMARK = re.compile(r"(.+?) ?\(([^()±]+)\)")
 _EMPHASIS = re.compile(r"(\*\*|__|\*|_|`|\$)(.+?)\1")
+_TAG = re.compile(r"</?(?:b|i|u|em|strong|code|span|a)(?: [^<>]*)?>", re.IGNORECASE)
+_LINK = re.compile(r"^\[([^\[\]]+)\]\(https?:[^()]*\)")
 _FOOTNOTE = re.compile(r"(?:\\?[*†‡§¹²³⁴⁵⁶⁷⁸⁹]|\[\^?\w{1,2}\])+$")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 
@@ -62,7 +65,10 @@ def is_number(text: str) -> bool:
 
 
 def plain(text: str) -> str:
-    """Without Markdown's emphasis around it."""
+    """Without the emphasis or the link that Markdown or HTML puts around it."""
+    if len(text) > _LONGEST_MARKUP:
+        return text
+    text = _LINK.sub(r"\1", _TAG.sub("", text).replace("&nbsp;", " ")).strip()
     while emphasised := _EMPHASIS.fullmatch(text):
         text = emphasised[2].strip()
     return text

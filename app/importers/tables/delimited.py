@@ -28,7 +28,8 @@ def read_delimited(text: str) -> list[Table]:
     separator = separator_of(text)
     if separator not in text[:SAMPLE_CHARACTERS] and "  " in text[:SAMPLE_CHARACTERS]:
         return _read_aligned(text)
-    check_size(text.count(separator) + text.count("\n"), 1)
+    if len(text) > limits.TABLE_CELLS:
+        check_size(text.count(separator) + text.count("\n"), 1)
     large = _read_in_bulk(text, separator) if len(text) > BULK_CHARACTERS else None
     tables = [large] if large is not None else list(tables_in(list(_rows(text, separator))))
     return [replace(table, decimal_mark="." if separator == "," else None) for table in tables]
@@ -56,14 +57,16 @@ def _rows(text: str, separator: str, *, whole: bool = True) -> Iterator[Row]:
     # A last line of our own shows an unclosed quote, which swallows it.
     end = "\uffff"
     reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
+    line, after_gap = 1, False
     try:
         for cells in reader:
             if cells and cells[-1].endswith(end) and reader.line_num > line and whole:
                 raise InputError(_("A quote opens on line {line} and never closes. Is the file cut short?", line=line))
-            if cells != [end]:
+            if whole:
+                check_size(1, len(cells))
+            if cells != [end] and (cells or not after_gap):
                 yield line, cells
-            line = reader.line_num + 1
+            line, after_gap = reader.line_num + 1, not cells
     except csv.Error as error:
         raise InputError(_("Line {line} cannot be read as a row of a table. Check its quotes.", line=line)) from error
 
@@ -78,7 +81,11 @@ def _read_in_bulk(text: str, separator: str) -> Table | None:
     from .bulk import read_rows
 
     table = read_rows(text, separator, header.names, first_line=head[header.end][0])
-    return None if table is None else trimmed(replace(table, titles=header.titles))
+    if table is None:
+        return None
+    last_line = text[text.rfind("\n") + 1 :]
+    is_cut = bool(last_line) and '"' not in last_line and last_line.count(separator) + 1 < len(header.names)
+    return trimmed(replace(table, titles=header.titles, short_lines=table.lines[-1:].tolist() if is_cut else ()))
 
 
 def _read_aligned(text: str) -> list[Table]:

@@ -1,5 +1,6 @@
 """A table of text. Each column holds its distinct spellings once, so that each is parsed once however long it is."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -13,6 +14,8 @@ from ...domain.language import _
 
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 EXAMPLES = 3
 EXAMPLE_LENGTH = 60
@@ -54,7 +57,7 @@ class Column:
 
     def where(self, test: Callable[[str], object]) -> Mask:
         passing = np.array([bool(test(value)) for value in self.values], dtype=np.bool_)
-        return passing[self.codes] if passing.any() else np.zeros(len(self.codes), dtype=np.bool_)
+        return passing[self.codes] if passing.any() != passing.all() else np.full(len(self.codes), passing.any())
 
     def take(self, rows: Codes | Mask) -> Self:
         used, codes = _renumbered(self.codes[rows], len(self.values))
@@ -63,6 +66,8 @@ class Column:
     def sorted(self) -> Self:
         """With codes that sort as the values do."""
         order = sorted(range(len(self.values)), key=self.values.__getitem__)
+        if order == list(range(len(order))):
+            return self
         ranks = np.argsort(order).astype(np.int32)
         return type(self)(self.header, [self.values[code] for code in order], ranks[self.codes])
 
@@ -104,7 +109,9 @@ class Groups:
     def split(self, *columns: Column | None) -> Self:
         codes, count = self.codes, self.count
         for column in columns:
-            if column is not None and len(column.values) > 1:
+            if column is not None and count == 1:
+                codes, count = column.codes, len(column.values)
+            elif column is not None and len(column.values) > 1:
                 keys = codes.astype(np.int64)
                 keys *= len(column.values)
                 keys += column.codes
@@ -137,9 +144,12 @@ class Groups:
 
 
 def tidy(cell: str) -> str:
+    return unguarded((_COLOUR.sub("", cell) if "\x1b" in cell else cell).strip("\0\ufeff\u200b").strip())
+
+
+def unguarded(cell: str) -> str:
     """A spreadsheet-safe export puts an apostrophe before text that starts like a formula."""
-    cell = cell.strip().strip("\ufeff\u200b")
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@", "'\t", "'\r")) else cell
 
 
 def check_size(rows: int, width: int) -> None:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ...domain.errors import InputError
 from ...domain.language import _
 from ...domain.text import clean_name
 from .cells import is_missing, is_number, is_score, plain
-from .grid import Column, Table, check_size, tidy
+from .grid import Column, Table, check_size, tidy, unguarded
 from .headings import read_heading
 from .roles import role_of
 
@@ -21,6 +21,10 @@ Row = tuple[int, Sequence[str]]
 
 HEAD_ROWS = 60
 _FRACTIONAL = re.compile(r"^\d+([.,]\d+%?|%)$")
+# Spaces in a prompt move scores.
+_VERBATIM = ("prompt_template", "scorer")
+_FENCE = re.compile(r"```\w*")
+_UNIT = re.compile(r"[(\[]?(%|units?|points?|pts|count|-|점|개)[)\]]?", re.IGNORECASE)
 _NOTE = re.compile(r"(notes?|sources?|주|참고|출처|비고)\s*[:)]|[#*†‡]+\s|[*†‡](?!.*\*$)|※", re.IGNORECASE)
 
 
@@ -39,7 +43,10 @@ def find_header(rows: Sequence[Row]) -> Header | None:
         return None
     names, start, end = head[place], place, place + 1
     filled = [name for name in names if name]
-    if end < len(head) and _continues(names, head[end]):
+    if end < len(head) and _gives_units(head[end]):
+        units = zip_longest(names, head[end][: len(names)], fillvalue="")
+        names, end = [f"{name} (%)" if "%" in unit else name for name, unit in units], end + 1
+    elif end < len(head) and _continues(names, head[end]):
         names, end = _stacked(names, head[end]), end + 1
     elif place and any(head[place - 1][1:]) and (len(set(filled)) < len(filled) or not names[0]):
         names, start = _stacked(head[place - 1], names), place - 1
@@ -57,7 +64,7 @@ def tables_in(rows: Sequence[Row]) -> Iterator[Table]:
 
 def trimmed(table: Table) -> Table:
     """Without empty rows, notes, repeats of the header and empty unnamed columns."""
-    columns = [column.map(tidy) for column in table.columns]
+    columns = [column.map(_verbatim if role_of(column.header) in _VERBATIM else tidy) for column in table.columns]
     columns = [
         column if column.header else replace(column, header=f"#{place}")
         for place, column in enumerate(columns, start=1)
@@ -71,7 +78,7 @@ def trimmed(table: Table) -> Table:
     for column in columns:
         if not column.header.startswith("#"):
             dropped &= column.where(lambda cell, name=column.header: plain(cell) == name)  # type: ignore[misc]
-    dropped |= filled == 0
+    dropped |= (filled == 0) | ((filled == 1) & columns[0].where(_FENCE.fullmatch))
     # Beside an empty score a lone word may be an item's id, but a sentence is a note.
     alone = (filled == 1) & columns[0].where(lambda cell: cell.count(" ") >= (1 if len(columns) > 2 else 3))
     alone &= role_of(columns[0].header) not in ("question", "prompt")
@@ -135,6 +142,11 @@ def _header_place(head: Sequence[Sequence[str]]) -> int | None:
     return best[1] if best else None
 
 
+def _gives_units(row: Sequence[str]) -> bool:
+    filled = [cell for cell in row if cell]
+    return not row[0] and all(map(_UNIT.fullmatch, filled))
+
+
 def _continues(names: Sequence[str], row: Sequence[str]) -> bool:
     """A header's second row names no model or benchmark of its own, and has no scores."""
     below = [cell for cell in row[1:] if not is_missing(cell)]
@@ -166,6 +178,10 @@ def _later_starts(rows: Sequence[Row]) -> Iterator[int]:
             if after_gap is not None and has_scores and not is_data and role_of(filled[0]) in ("model", "benchmark"):
                 yield after_gap
             after_gap, has_scores = None, is_data
+
+
+def _verbatim(cell: str) -> str:
+    return unguarded(cell) if cell.strip() else ""
 
 
 def _as_text(cells: Sequence[str]) -> str:

@@ -111,6 +111,11 @@ class FileName:
     conditions: dict[str, object]
 
 
+def says_something(name: str) -> bool:
+    """`results_2` and `Sheet1` name no model or benchmark."""
+    return not _SAYS_NOTHING.fullmatch(name)
+
+
 def read_file_name(path: PurePosixPath) -> FileName:
     stem = clean_name(re.sub(r"(\.[A-Za-z]{2,8}){1,2}$", "", path.name))
     conditions: dict[str, object] = {}
@@ -118,7 +123,7 @@ def read_file_name(path: PurePosixPath) -> FileName:
         stem = _without_conditions(stem, conditions)
     tagged = re.fullmatch(r"\[(.+?)\][ _-]*(.+)", stem)
     tag, name = tagged.groups() if tagged else (None, stem)
-    return FileName(tag, None if _SAYS_NOTHING.fullmatch(name) else name, stem, conditions)
+    return FileName(tag, name if says_something(name) else None, stem, conditions)
 
 
 def _unread(match: re.Match[str], heading: Heading) -> str:

@@ -15,7 +15,7 @@ from .aggregates import aggregate_runs
 from .cells import parse_score
 from .context import Context, listed
 from .grid import Table, check_runs
-from .headings import is_benchmark_like
+from .headings import is_benchmark_like, says_something
 from .layout import LONG, Layout, understand
 from .per_item import per_item_runs
 from .sources import holds_table, tables_of
@@ -50,8 +50,10 @@ def _read_file(file: InputFile, reading: Reading) -> None:
         if (layout, context) not in scored
     ]
     runs: list[ParsedRun] = []
+    by_sheet = len({layout.table.sheet for layout, _context in scored}) > 1
     for layout, context in scored:
-        context.by_sheet = len({each.table.sheet for each, _context in scored}) > 1
+        is_chosen = layout.table.sheet is not None and options.get("sheet") and says_something(layout.table.sheet)
+        context.by_sheet = by_sheet or bool(is_chosen)
         runs += _runs(layout, context)
         notices += context.notices
     if not runs:

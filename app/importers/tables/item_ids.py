@@ -82,6 +82,8 @@ def identify(
 
 def _written_ids(layout: Layout) -> Column | None:
     ids = layout.one("item_id")
+    if ids is not None and len(ids.values) > limits.ITEMS:
+        raise TooLarge(_("A run can have at most {limit:,} items.", limit=limits.ITEMS))
     if ids is not None and ids.filled:
         if "" in ids.values:
             with at_line(layout.table.lines[~ids.where(bool)][0]):

@@ -36,7 +36,7 @@ class RowScores:
 
 def row_scores(layout: Layout) -> list[RowScores]:
     target, prediction = layout.one("target"), layout.one("prediction")
-    if columns := layout.all("score"):
+    if columns := [column for column in layout.all("score") if column.filled or not (target and prediction)]:
         scores = [_from_cells(column, layout) for column in columns]
         return scores if layout.shape == MODELS_IN_COLUMNS else _as_metrics(scores, columns)
     if target is not None and prediction is not None:

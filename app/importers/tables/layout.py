@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 from ...domain.conditions import KINDS
@@ -43,22 +45,42 @@ class Layout:
     undecided: bool = False
 
     def all(self, *roles: str) -> list[Column]:
-        return [column for column, role in zip(self.table.columns, self.roles, strict=True) if role in roles]
+        return [column for role in roles for column in self._by_role.get(role, ())]
 
     def one(self, role: str) -> Column | None:
-        return min(self.all(role), key=lambda column: preference(column.header), default=None)
+        columns = self._by_role.get(role)
+        return min(columns, key=lambda column: preference(column.header)) if columns else None
+
+    @cached_property
+    def _by_role(self) -> dict[str, list[Column]]:
+        by_role = defaultdict(list)
+        for column, role in zip(self.table.columns, self.roles, strict=True):
+            by_role[role].append(column)
+        return by_role
+
+    @cached_property
+    def _companions(self) -> dict[tuple[str, str | None], Column]:
+        return {(role, _owner(column.header)): column for role in ("n", "stderr") for column in self.all(role)[::-1]}
 
     def take(self, rows: Codes | Mask) -> Self:
         return replace(self, table=self.table.take(rows))
 
     def companion(self, score: Column, role: str) -> Column | None:
         """The standard error or n of this score column: `acc_stderr` for `acc`, or else the table's own."""
-        owners = {companion_of(column.header): column for column in self.all(role)}
-        is_shared = role == "n" or score is self.all("score")[0]
-        return owners.get(word_of(score.header)) or (owners.get(None) if is_shared else None)
+        is_shared = role == "n" or (score is self._by_role["score"][0] and self.shape == LONG)
+        shared = self._companions.get((role, None)) if is_shared else None
+        if role == "stderr" and shared is None:
+            # A wide table may follow each score with a column headed only “stderr”.
+            shared = self._following.get(score)
+        return self._companions.get((role, word_of(score.header))) or shared
+
+    @cached_property
+    def _following(self) -> dict[Column, Column]:
+        errors = {column for column in self.all("stderr") if _owner(column.header) is None}
+        return {before: after for before, after in pairwise(self.table.columns) if after in errors}
 
 
-def companion_of(header: str) -> str | None:
+def _owner(header: str) -> str | None:
     match = _COMPANION.fullmatch(header)
     return word_of(match[1]) if match and not role_of(header) else None
 
@@ -136,7 +158,7 @@ class _Draft:
 
     def settle_rivals(self) -> None:
         """Words with two meanings, and roles that only one column can have."""
-        for column in self.guessed("target", "score", "error", "run", "n"):
+        for column in self.guessed("target", "score", "successes", "run", "n"):
             self.roles[column] = self._by_content(column)
         claims = defaultdict(list)
         for column in sorted(self.roles, key=lambda each: (each not in self.stated, preference(each.header))):
@@ -154,6 +176,9 @@ class _Draft:
                 return "successes"
             if word == "correct" and self.having("prediction") and not _holds(column, _is_pass_fail):
                 return "target"
+        if word == "k" and (self.having("score") or not self.having("n")):
+            # The k of pass@k.
+            return "condition" if self.having("score") else None
         if word == "run" and _holds(column, str.isdigit, 1):
             return "repeat"
         if word == "total" and not self.having("successes", "score"):

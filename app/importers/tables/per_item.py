@@ -1,7 +1,10 @@
 """Runs from a table with a row for each item, or for each attempt at one."""
 
 import math
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +19,7 @@ from ...domain.notices.tables import (
     AVERAGES_LEFT_OUT,
     EMPTY_PREDICTIONS,
     ERRORS_SCORED,
+    NAMES_ALIKE,
     NO_ITEM_IDS,
     ROWS_UNSCORED,
 )
@@ -23,7 +27,7 @@ from ...domain.text import clean_name
 from ..known_metrics import known_metric
 from ..parsed import ParsedMetric, ParsedRun
 from .aggregates import aggregate_runs
-from .cells import parse_score
+from .cells import parse_score, plain
 from .context import (
     UNNAMED_METRIC,
     Context,
@@ -48,6 +52,8 @@ def per_item_runs(layout: Layout, context: Context) -> list[ParsedRun]:
     if not len(layout.table):
         return runs
     models, benchmarks = (_names(layout, role) for role in ("model", "benchmark"))
+    for names in (models, benchmarks):
+        context.notices += _look_alikes(names.values, context) if names else []
     has_model = models is not None or layout.shape == MODELS_IN_COLUMNS
     model, benchmark = context.names(layout, has_model, benchmarks is not None)
     check_runs(Groups.of(len(layout.table), models, benchmarks).count)
@@ -65,7 +71,15 @@ def _names(layout: Layout, role: str) -> Column | None:
     if "" in column.values:
         with at_line(layout.table.lines[~column.where(bool)][0]):
             raise InputError(_("The column “{column}” is empty. Fill it in on every row.", column=column.header))
-    return column.map(clean_name)
+    return column.map(lambda name: plain(clean_name(name)))
+
+
+def _look_alikes(names: Sequence[str], context: Context) -> list[Notice]:
+    """A slip in one row would split a run in two. Names are merged only when a person says so."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[re.sub(r"[\s_-]|\.$", "", unicodedata.normalize("NFKC", name).casefold())].append(name)
+    return [NAMES_ALIKE(file=context.file.name, names=alike) for alike in spellings.values() if len(alike) > 1]
 
 
 def _without_summaries(layout: Layout, context: Context) -> tuple[Layout, list[ParsedRun]]:
@@ -127,7 +141,7 @@ class _Benchmark:
         return np.array([float(cell.number) if cell else np.nan for cell in cells])[column.codes]
 
     def _metric_name(self, scores: RowScores, row: int) -> str:
-        in_row, in_header = clean_name(cell_at(self.metrics, row)), scores.heading.metric
+        in_row, in_header = clean_name(self.metrics[row]) if self.metrics else "", scores.heading.metric
         if in_row and in_header and len(self.scores) > 1:
             return f"{in_row} ({in_header})"
         return in_row or in_header or UNNAMED_METRIC
@@ -154,7 +168,8 @@ class _Benchmark:
         groups = Groups.of(len(self.layout.table), *named, *of_run)
         for column in (column for key, column in self.conditions.items() if kind_of(key).of_metric):
             varies = groups.split(self.metrics).varies(column)
-            groups = groups.split(Column("", ["", *column.values], np.where(varies, column.codes + 1, 0)))
+            parting = Column("", ["", *column.values], np.where(varies, column.codes + 1, 0))
+            groups = groups.split(parting.take(np.arange(len(varies))))
         check_runs(groups.count)
         return groups
 
@@ -170,7 +185,7 @@ class _Benchmark:
         check_runs(self.groups.count * len(by_run))
         for rows in self.groups.rows():
             for (model, _conditions), scores in by_run.items():
-                yield self._run(rows, model or cell_at(self.models, int(rows[0])) or self.model, scores)
+                yield self._run(rows, model or (self.models[int(rows[0])] if self.models else self.model), scores)
 
     def _run(self, rows: Codes, model: str | None, columns: list[RowScores]) -> ParsedRun:
         run = self.context.new_run(self.layout, int(rows[0]), model, self.name)

@@ -1,6 +1,7 @@
 """Which kind of file holds the table, told by its content."""
 
 import codecs
+import math
 from dataclasses import replace
 
 from charset_normalizer import from_bytes
@@ -19,7 +20,7 @@ from .records import read_records
 from .roles import role_of
 from .workbooks import is_workbook, read_workbook
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp949", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 _DELIMITED = (".csv", ".tsv", ".tab")
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm")
 _PARQUET = b"PAR1"
@@ -79,7 +80,9 @@ def _decoded(file: InputFile, encoding: str | None) -> tuple[str, str]:
         )
     data = file.location.read_bytes()
     if encoding is None:
-        match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+        # A table has too few words to rank encodings by, and bytes are hardly ever valid UTF-8 by chance.
+        match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
         if match is None:
             raise InputError(_("It is not text in a known encoding. Save it as UTF-8, or state it with encoding=NAME."))
         return str(match), codecs.lookup(match.encoding).name

@@ -21,6 +21,11 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:FINGERPRINT_LENGTH]
 
 
+def as_item_id(value: object) -> str:
+    """A pass through a data frame turns 7 into 7.0, and it is still the same item."""
+    return storable(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+
+
 def check_item_count(items: int) -> None:
     if items > limits.ITEMS:
         raise TooLarge(_("A run can have at most {limit:,} items.", limit=limits.ITEMS))

@@ -12,6 +12,7 @@ from ..domain.text import digest
 # The value of `subset` where no limit was set.
 WHOLE_DATASET = "all"
 
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _LOCAL_PATH = re.compile(r"(?:\.{0,2}/|~/|[A-Za-z]:[\\/])[^\n{}]*[\\/]([^\n\\/{}]+)[\\/]?")
 _ADAPTERS = ("peft", "delta", "lora_local_path")
@@ -51,7 +52,9 @@ def short_digest(value: object) -> str:
 
 
 def finite(value: object) -> float | None:
-    """A number, or None for "N/A", NaN and the like."""
+    """A number, also one written as text, or None for "N/A", NaN and the like."""
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = float(value)
     return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
 
 

@@ -38,6 +38,7 @@ def test_every_container_gives_the_same_run(tmp_path):
     paths = [
         tmp_path / "log.json.gz",
         written(tmp_path, "log.json", document),
+        written(tmp_path, "samples-first.json", {"samples": samples} | document),
         zipped(tmp_path / "deflate.zip", dict(sorted(members.items(), reverse=True))),
         zipped_in_frames(tmp_path / "frames.eval", members, frame_bytes=1000),
     ]

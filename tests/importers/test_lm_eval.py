@@ -218,6 +218,13 @@ def test_rows_without_a_filter_follow_the_filter_list(tmp_path):
     }
 
 
+@pytest.mark.parametrize("spell", [str, lambda score: str(bool(score))])
+def test_scores_written_as_text_and_ids_with_a_point_give_the_same_run(tmp_path, spell):
+    folder = copied(GROUP, tmp_path)
+    rewrite_samples(folder, lambda row: row | {"acc": spell(row["acc"]), "doc_id": float(row["doc_id"])})
+    assert only_run(folder).run.id == only_run(GROUP).run.id
+
+
 def test_samples_of_the_first_releases_are_one_list_named_after_the_model(tmp_path):
     written(tmp_path, "results.json", results_of(GROUP))
     for name in results_of(GROUP)["configs"]:

@@ -21,7 +21,9 @@ def _recognises(file: InputFile) -> bool:
     if not zips.is_zip(file):
         # The head settles it, so that a large log is parsed once and one that is cut short gets its own message.
         keys = file.opening_keys
-        return "eval" in keys and ({"version", "status"} <= keys or "plan" in keys or file.has_keys("plan", "status"))
+        if keys >= {"version", "status", "eval"} or keys >= {"eval", "plan"}:
+            return True
+        return bool(keys & {"eval", "samples", "reductions"}) and file.has_keys("eval", "plan", "status")
     if zips.starts_as_inspect_log(file):
         return True
     try:

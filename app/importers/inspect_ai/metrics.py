@@ -12,7 +12,7 @@ import numpy as np
 from ...domain.items import ItemScores
 from ...domain.metrics import Aggregate, MetricKind
 from ...domain.notices.harness_logs import SCORES_COUNTED_AS_ZERO, SCORES_UNREADABLE, SELF_GRADED
-from ...domain.text import storable
+from ..collector import as_item_id
 from ..parsed import ParsedMetric
 from ..settings_text import finite
 from .conditions import OWN_JUDGE, PASS_FAIL_SCORERS, Setup
@@ -110,7 +110,7 @@ class Scoring:
             for sample in reduction["samples"]:
                 for column, score in columns_in(reduction["scorer"], sample["value"]).items():
                     by_item = kept.setdefault((column, reduction.get("reducer") or MEAN), {})
-                    by_item[storable(str(sample["sample_id"]))] = score
+                    by_item[as_item_id(sample["sample_id"])] = score
         return kept
 
     def _custom(

@@ -8,9 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from ...domain.items import ItemSet
-from ...domain.text import storable
 from ...domain.texts import ItemText, TextChunk
-from ..collector import ItemCollector, check_repeat_count, fingerprint
+from ..collector import ItemCollector, as_item_id, check_repeat_count, fingerprint
 from ..recorded import is_secret, without_secrets
 
 # A scorer's name and, where it returns a dictionary, one of its keys.
@@ -39,7 +38,7 @@ def gather(samples: Iterable[dict[str, Any]], clusters: Collection[str]) -> Samp
     scores: dict[Column, dict[str, list[Score]]] = defaultdict(dict)
     attempts: dict[str, int] = {}
     slices = _Slices(clusters)
-    for item_id, epochs in groupby(samples, key=lambda sample: storable(str(sample["id"]))):
+    for item_id, epochs in groupby(samples, key=lambda sample: as_item_id(sample["id"])):
         if item_id in attempts:
             raise ValueError("two samples share an id")
         first: dict[str, Any] = {}

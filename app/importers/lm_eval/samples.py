@@ -11,12 +11,14 @@ from ...domain.language import _
 from ...domain.notices import Notice
 from ...domain.notices.harness_logs import SAMPLES_CUT_SHORT, SAMPLES_REPEATED
 from ...domain.texts import ItemText, TextChunk, TextPacker
-from ..collector import FINGERPRINT_LENGTH, check_item_count, check_repeat_count, fingerprint
+from ..collector import FINGERPRINT_LENGTH, as_item_id, check_item_count, check_repeat_count, fingerprint
 from ..files import InputFile
+from ..settings_text import finite
 from .results import TIMESTAMP, MetricKey, Task
 
 SAMPLES_NAME = re.compile(rf"samples_(.+)_{TIMESTAMP.pattern}")
 _NOT_SCORES = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+_NOT_SCORES |= {"doc_hash", "prompt_hash", "target_hash"}
 
 # A filter's name, or, before 0.4.7, which of an item's rows it is.
 Pass = str | int
@@ -72,9 +74,9 @@ class _Rows:
     repeated: int = 0
 
     def add(self, row: Any, line: int) -> None:
-        if not isinstance(row, dict) or not isinstance(row.get("doc_id"), int | str):
+        if not isinstance(row, dict) or not isinstance(row.get("doc_id"), int | float | str):
             raise InputError(_("The row on line {line:,} has no doc_id. Upload the file as it was written.", line=line))
-        doc_id, samples = str(row["doc_id"]), self.samples
+        doc_id, samples = as_item_id(row["doc_id"]), self.samples
         its_pass = self._pass_of(row, doc_id)
         if doc_id in self.seen[its_pass]:
             self.repeated += 1
@@ -86,9 +88,8 @@ class _Rows:
             self.texts.add(doc_id, _text(row))
         scores = samples.scores[its_pass]
         for name, value in row.items():
-            # A corpus metric keeps a list here, which is no score.
-            if (value is None or isinstance(value, int | float)) and name not in _NOT_SCORES:
-                scores.setdefault(name, {})[doc_id] = math.nan if value is None else float(value)
+            if name not in _NOT_SCORES and (score := _score(value)) is not None:
+                scores.setdefault(name, {})[doc_id] = score
 
     def _pass_of(self, row: dict[str, Any], doc_id: str) -> Pass:
         if "filter" in row:
@@ -102,6 +103,16 @@ class _Rows:
             return str(row["doc_hash"])[:FINGERPRINT_LENGTH]
         self.samples.fingerprint_kind = "lm-eval doc"
         return fingerprint(row.get("doc"))
+
+
+def _score(value: object) -> float | None:
+    """None for what is no score, such as the list that a corpus metric keeps."""
+    if value is None:
+        return math.nan
+    if isinstance(value, int | float):
+        return float(value)
+    # The harness writes NumPy's booleans and single-precision floats as text.
+    return float(value == "True") if value in ("True", "False") else finite(value)
 
 
 def _text(row: dict[str, Any]) -> ItemText:

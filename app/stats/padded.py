@@ -29,7 +29,8 @@ def interval(moments: Moments, padding: Padding, alpha: float) -> tuple[float, f
     tail = special.ndtr(special.stdtrit(moments.df, alpha / 2))
 
     def reach(room: Numbers) -> Numbers:
-        return span * special.betaincinv(*_beta(room / span, moments, padding), tail)
+        # SciPy gives NaN for some tails as thin as 1e-170, which few clusters reach. The range's end is always safe.
+        return span * np.fmax(special.betaincinv(*_beta(room / span, moments, padding), tail), 0.0)
 
     low = moments.low + reach(moments.mean - moments.low)
     high = moments.high - reach(moments.high - moments.mean)

@@ -54,6 +54,11 @@ def test_one_item_has_an_interval_but_no_standard_error():
     assert estimate.low < 0.1 < 0.9 < estimate.high
 
 
+def test_few_clusters_at_an_extreme_level_give_the_whole_range():
+    sample = ItemSample(np.ones(8), (0, 1), True, clusters=np.array([0, 0, 0, 1, 1, 2, 2, 3]))
+    assert limits(sample, Inference(0.9999)) == pytest.approx((0, 1))
+
+
 def test_the_interval_follows_the_declared_range_and_skips_gaps():
     sample = ItemSample(np.append(1 + 9 * SCORES, math.nan), (1, 10), False)
     assert limits(sample) == pytest.approx([1 + 9 * limit for limit in LIMITS])

@@ -15,6 +15,8 @@ SETS = json.loads((SAMPLES / "public/MANIFEST.json").read_text())["sets"] if SAM
 OURS = {each["name"]: each for each in SETS if each["format"] in ("lm-eval", "lm-eval-0.3", "inspect")}
 # Its rows have lost their ids, and items are never paired by position.
 WITHOUT_IDS = "leaderboard_bbh_tracking_shuffled_objects_seven_objects"
+# A group inside a group is no run: the run is the outer group, and its subjects are the tasks.
+INNER_GROUPS = {"mmlu_humanities", "mmlu_other", "mmlu_social_sciences", "mmlu_stem"}
 
 
 def figure(data, name, benchmark):
@@ -45,7 +47,10 @@ def test_each_set_gives_its_manifest_s_figures(name):
             continue
         # One log in both containers is one run, under the name of the first.
         runs = [data for data in prepared.runs if data.run.files[0].name == file] or read(folder.parent / file).runs
-        check(runs, expected)
+        if expected["benchmark"] in INNER_GROUPS:
+            assert [(data.run.benchmark, len(data.run.headline.reported.subjects)) for data in runs] == [("mmlu", 57)]
+        else:
+            check(runs, expected)
 
 
 def check(runs, expected):

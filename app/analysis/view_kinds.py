@@ -24,12 +24,31 @@ class ViewKind:
     query: type[Query]
     view: type[View]
     build: Callable[[Transaction, Any], View]
+    restore: Callable[[Transaction, Any], None] | None = None
+    """Stores again, from a view, whatever `build` reads besides runs and waivers.
+
+    A share is verified by building its view anew in an empty database. A suite's definition travels in its view, so:
+
+        def restore_suite(tx: Transaction, view: SuiteView) -> None:
+            add_suite(tx, view.suite)
+
+        ViewKind("suite", r"/suites/(?P<id>\\w+)", SuiteQuery, SuiteView, suite_view, restore=restore_suite)
+    """
+    # The view without whatever tells of runs that are not on the page, such as runs offered in place of these.
+    for_share: Callable[[Any], View] = lambda view: view
 
 
 VIEW_KINDS = [
     ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard),
     ViewKind("comparison", "/compare", CompareQuery, Comparison, comparison),
 ]
+
+
+def kind_named(name: str) -> ViewKind:
+    for kind in VIEW_KINDS:
+        if kind.name == name:
+            return kind
+    raise InputError(_("This release has no page of the kind “{name}”. Upgrade evalmargin.", name=name[:100]))
 
 
 def resolve(address: str) -> tuple[ViewKind, Query]:

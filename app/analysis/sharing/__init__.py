@@ -1,0 +1,1 @@
+"""Freeze a page, say what has changed since, and recompute it from its evidence."""

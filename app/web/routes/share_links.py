@@ -1,0 +1,162 @@
+"""What a share's link opens, without an account. Nothing here leads to the rest of the server."""
+
+import mimetypes
+from base64 import b64encode
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
+
+from ...analysis.exports import ExportFormat, export
+from ...analysis.sharing.changes import RunChange, changes_since
+from ...analysis.sharing.contents import Contents
+from ...domain.errors import InputError, UserError
+from ...domain.language import _
+from ...domain.shares import Comment, LinkClosed, NewComment, Share, TooManyComments
+from ...store.database import Database, Transaction
+from ...store.shares import add_comment, comments_on, open_share, share_contents, share_evidence
+from ..assets import STATIC
+from ..dependencies import Snapshot, Store
+from ..downloads import download
+from ..errors import refusal
+from ..rendering import render, url
+from ..security.access import ANYONE
+from ..share_forms import Typed, complaints, refusal_status
+
+PRIVATE = {
+    "X-Robots-Tag": "noindex, nofollow, noarchive",
+    "Referrer-Policy": "no-referrer",
+    # A revoked link must not live on in a cache.
+    "Cache-Control": "no-store",
+}
+
+
+class PrivateRoute(APIRoute):
+    """Every answer is kept from indexes, referrers and caches, and no refusal shows the site's navigation."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_privately(request: Request) -> Response:
+            try:
+                response = await handle(request)
+            except UserError as error:
+                if request.scope["path"].endswith(".json"):
+                    response = refusal(request, refusal_status(error), str(error))
+                else:
+                    response = render(request, "shares/closed.html", refusal_status(error), message=str(error))
+            response.headers.update(PRIVATE)
+            return response
+
+        return handle_privately
+
+
+router = APIRouter(prefix="/s", dependencies=[ANYONE], tags=["shares"], route_class=PrivateRoute)
+
+
+class Updates(BaseModel):
+    changes: list[RunChange]
+    comments: list[Comment]
+
+
+@router.get("/{token}.json")
+def shared_json(tx: Snapshot, token: str) -> JSONResponse:
+    """The page's own JSON as it was when shared, and a `share` object. It never changes."""
+    return JSONResponse(_contents(tx, open_share(tx, token)).document)
+
+
+@router.get("/{token}.html", response_class=Response)
+def shared_file(request: Request, tx: Snapshot, token: str) -> Response:
+    """The page as one file that needs no server."""
+    share = open_share(tx, token)
+    context = _context(tx, share) | {"token": None, "static": _embedded, "fragment": False}
+    page = render(request, "shares/page.html", **context)
+    return download(bytes(page.body), f"{context['view'].title}.html", "text/html")
+
+
+@router.get("/{token}.{suffix}", response_class=Response)
+def shared_export(tx: Snapshot, token: str, suffix: str) -> Response:
+    """The page as `csv`, `md` or `tex`."""
+    view = _contents(tx, open_share(tx, token)).view
+    if suffix not in list(ExportFormat):
+        raise LinkClosed
+    file_format = ExportFormat(suffix)
+    return download(export(view, file_format), f"{view.title}.{file_format}", file_format.media_type)
+
+
+@router.get("/{token}", include_in_schema=False)
+def shared_page(request: Request, tx: Snapshot, token: str) -> HTMLResponse:
+    return render(request, "shares/page.html", **_context(tx, open_share(tx, token)))
+
+
+@router.get("/{token}/evidence.json", response_class=Response)
+def shared_evidence(tx: Snapshot, token: str) -> Response:
+    """The inputs and the numbers, for `evalmargin verify`."""
+    return download(share_evidence(tx, open_share(tx, token)), "evidence.json", "application/json")
+
+
+@router.get("/{token}/updates.json")
+def shared_updates(tx: Snapshot, token: str) -> Updates:
+    """What has happened since: runs that were corrected, archived or superseded, and reviewers' comments."""
+    share = open_share(tx, token)
+    return _updates(tx, share, _contents(tx, share))
+
+
+@router.post("/{token}/comments.json", status_code=201)
+def comment_on_share(database: Store, token: str, typed: NewComment) -> Comment:
+    """Where the author allows it. The status is 429 when too many come at once."""
+    return _comment(database, token, dict(typed))
+
+
+@router.post("/{token}/comments", include_in_schema=False)
+def comment_from_form(request: Request, database: Store, token: str, typed: Typed) -> Response:
+    try:
+        _comment(database, token, typed)
+    except (ValidationError, InputError, TooManyComments) as error:
+        status, errors = complaints(error)
+        with database.read() as tx:
+            context = _context(tx, open_share(tx, token)) | {"typed": typed, "errors": errors}
+        return render(request, "shares/page.html", status, **context)
+    return RedirectResponse(f"{url(request, f'/s/{token}')}#comments", 303)
+
+
+def _comment(database: Database, token: str, typed: dict[str, Any]) -> Comment:
+    # A stranger's request waits for the writers' lock only once its link is known to take comments.
+    with database.read() as tx:
+        if not open_share(tx, token).facts.allows_comments:
+            raise InputError(_("This page does not take comments."))
+    comment = NewComment.model_validate(typed)
+    with database.write(changes_results=False) as tx:
+        return add_comment(tx, open_share(tx, token), comment)
+
+
+def _contents(tx: Transaction, share: Share) -> Contents:
+    return Contents.model_validate_json(share_contents(tx, share))
+
+
+def _updates(tx: Transaction, share: Share, contents: Contents) -> Updates:
+    changes = changes_since(tx, contents.about.runs, contents.baseline)
+    return Updates(changes=changes, comments=comments_on(tx, [share])[share.token])
+
+
+def _context(tx: Transaction, share: Share) -> dict[str, Any]:
+    contents = _contents(tx, share)
+    return {
+        "live": False,
+        "can_edit": False,
+        "token": share.token,
+        "view": contents.view,
+        "about": contents.about,
+        "updates": _updates(tx, share, contents),
+        "typed": {},
+        "errors": {},
+    }
+
+
+def _embedded(name: str) -> str:
+    """Stands in for a template's `static`, so that the file holds whatever the page loads."""
+    encoded = b64encode((STATIC / name).read_bytes()).decode()
+    return f"data:{mimetypes.guess_type(name)[0]};charset=utf-8;base64,{encoded}"

@@ -1,0 +1,123 @@
+"""Make, list and revoke shares. What a link opens is in `share_links.py`."""
+
+from datetime import datetime
+from math import ceil
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import BaseModel, Field, ValidationError
+
+from ...analysis import queries
+from ...analysis.sharing.freezing import create_share
+from ...domain.errors import NotFound, UserError
+from ...domain.language import _
+from ...domain.shares import Comment, NewShare, Share, ShareFacts, ShareState
+from ...store.database import Transaction
+from ...store.shares import comments_on, count_shares, find_share, newest_shares, revoke_share
+from ..dependencies import Snapshot, Store
+from ..rendering import public_url, redirect, render
+from ..security.access import EDITORS, VIEWERS, Author
+from ..share_forms import Typed, complaints
+
+router = APIRouter(tags=["shares"])
+
+PAGE_SIZE = 50
+
+
+class SharesQuery(queries.Query):
+    page: int = Field(1, ge=1, le=1_000_000)
+
+
+class ListedShare(ShareFacts):
+    token: str
+    url: str
+    state: ShareState
+    revoked_at: datetime | None
+    # The live page that was shared.
+    path: str
+    page_title: str
+    comments: list[Comment]
+
+
+class ShareList(BaseModel):
+    shares: list[ListedShare]
+    next: str | None
+
+
+@router.get("/shares", dependencies=[VIEWERS], include_in_schema=False)
+def shares_page(request: Request, tx: Snapshot, query: Annotated[SharesQuery, Query()]) -> HTMLResponse:
+    pages = ceil(count_shares(tx) / PAGE_SIZE)
+    return render(request, "pages/shares.html", shares=list_shares(request, tx, query).shares, query=query, pages=pages)
+
+
+@router.get("/shares/{token}", dependencies=[VIEWERS], include_in_schema=False)
+def share_page(request: Request, tx: Snapshot, token: str) -> HTMLResponse:
+    return render(request, "pages/share.html", share=read_share(request, tx, token))
+
+
+@router.post("/shares", dependencies=[EDITORS], include_in_schema=False)
+def share_from_form(request: Request, database: Store, author: Author, typed: Typed) -> Response:
+    try:
+        share = create_share(database, NewShare.model_validate(typed), author)
+    except (ValidationError, UserError) as error:
+        status, errors = complaints(error)
+        return render(request, "pages/share_again.html", status, typed=typed, errors=errors)
+    return redirect(request, f"/shares/{share.token}")
+
+
+@router.post("/shares/{token}/revoke", dependencies=[EDITORS], include_in_schema=False)
+def revoke_from_form(request: Request, database: Store, token: str) -> RedirectResponse:
+    revoke(database, token)
+    return redirect(request, "/shares")
+
+
+@router.post("/api/v1/shares", dependencies=[EDITORS], status_code=201)
+def share_a_page(request: Request, database: Store, author: Author, asked: NewShare) -> ListedShare:
+    """Freeze a page of results behind a link that opens without an account."""
+    return _listed(request, create_share(database, asked, author), [])
+
+
+@router.get("/api/v1/shares", dependencies=[VIEWERS])
+def list_shares(request: Request, tx: Snapshot, query: Annotated[SharesQuery, Query()]) -> ShareList:
+    """The newest first, with those that have expired or were revoked."""
+    shares = newest_shares(tx, PAGE_SIZE, PAGE_SIZE * (query.page - 1))
+    comments = comments_on(tx, shares)
+    more = count_shares(tx) > PAGE_SIZE * query.page
+    return ShareList(
+        shares=[_listed(request, share, comments[share.token]) for share in shares],
+        next=f"{public_url(request, '/api/v1/shares')}?page={query.page + 1}" if more else None,
+    )
+
+
+@router.get("/api/v1/shares/{token}", dependencies=[VIEWERS])
+def read_share(request: Request, tx: Snapshot, token: str) -> ListedShare:
+    share = _stored(tx, token)
+    return _listed(request, share, comments_on(tx, [share])[share.token])
+
+
+@router.delete("/api/v1/shares/{token}", dependencies=[EDITORS], status_code=204)
+def revoke(database: Store, token: str) -> None:
+    """Close the link for good. It stays in the list."""
+    with database.write(changes_results=False) as tx:
+        revoke_share(tx, _stored(tx, token))
+
+
+def _stored(tx: Transaction, token: str) -> Share:
+    share = find_share(tx, token)
+    if share is None:
+        raise NotFound(_("There is no such share."))
+    return share
+
+
+def _listed(request: Request, share: Share, comments: list[Comment]) -> ListedShare:
+    return ListedShare(
+        **dict(share.facts),
+        token=share.token,
+        url=public_url(request, f"/s/{share.token}"),
+        state=share.state,
+        revoked_at=share.revoked_at,
+        path=share.path,
+        page_title=share.page_title,
+        comments=comments,
+    )

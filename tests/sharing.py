@@ -1,0 +1,27 @@
+"""Share pages through the API, and change runs behind them."""
+
+from urllib.parse import urlsplit
+
+from app.store.runs import get_run, update_runs
+from tests.uploads import upload_items
+
+BASE_SCORES = [1] * 20 + [0] * 20
+NEW_SCORES = [1] * 34 + [0] * 6
+
+
+def share(client, path, **options):
+    """The link's path: `/s/TOKEN`."""
+    response = client.post("/api/v1/shares", json={"path": path, **options})
+    assert response.status_code == 201, response.text
+    return urlsplit(response.json()["url"]).path
+
+
+def two_runs(client):
+    """Their ids, and the address of their comparison: 20 against 34 of the same 40 items."""
+    ids = upload_items(client, {"alpha": BASE_SCORES, "beta": NEW_SCORES})
+    return ids, f"/compare?base={ids['alpha']}&new={ids['beta']}"
+
+
+def change_run(client, run_id, **fields):
+    with client.app.state.database.write() as tx:
+        update_runs(tx, [get_run(tx, run_id).model_copy(update=fields)])

@@ -1,6 +1,7 @@
 """What a reader can ask of any analysis. The fields are the query parameters of a page and its JSON twin."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_origin
+from urllib.parse import parse_qs
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -16,6 +17,7 @@ REASON_LENGTH = 1000
 DEFAULT_LEVEL = 0.95
 
 Name = Annotated[str, Field(max_length=limits.NAME_LENGTH), AfterValidator(clean_name)]
+Reason = Annotated[str, Field(max_length=REASON_LENGTH), AfterValidator(clean_name)]
 ConditionKeys = Annotated[
     tuple[Name, ...], AfterValidator(lambda keys: tuple(dict.fromkeys(normalise_key(key) for key in keys if key)))
 ]
@@ -29,6 +31,15 @@ class Query(BaseModel):
     def _without_blanks(cls, given: Any) -> Any:
         """A form sends its empty fields too."""
         return {key: value for key, value in given.items() if value != ""} if isinstance(given, dict) else given
+
+    @classmethod
+    def fields_in(cls, query_string: str) -> dict[str, str | list[str]]:
+        """This query's fields as they were typed, before any is checked."""
+        return {
+            key: values if get_origin(cls.model_fields[key].annotation) is tuple else values[-1]
+            for key, values in parse_qs(query_string, keep_blank_values=True).items()
+            if key in cls.model_fields
+        }
 
     def params(self, **changed: object) -> dict[str, Any]:
         """The query string of the same view, or of one with some fields changed. None resets a field."""
@@ -48,7 +59,7 @@ class InferenceQuery(Query):
 class AnalysisQuery(InferenceQuery):
     errors: Literal["skip", "fail"] = Field("skip", description="`fail` counts errored attempts as failures.")
     waive: ConditionKeys = Field((), description="Conditions whose differences are accepted. Needs `reason`.")
-    reason: Annotated[str, Field(max_length=REASON_LENGTH), AfterValidator(clean_name)] = ""
+    reason: Reason = ""
 
     @model_validator(mode="after")
     def _waiver_has_a_reason(self) -> Self:

@@ -38,6 +38,8 @@ class Meaning:
     bounds: Bounds | None = None
     kind: MetricKind | None = None
     higher_is_better: bool | None = None
+    # A “%” in a heading, which a spreadsheet may also put over fractions.
+    headed_percent: bool = False
 
 
 @dataclass
@@ -177,10 +179,11 @@ def read_meaning(layout: Layout, row: int, heading: Heading, options: ImportOpti
     kind = options.get("kind") or cell_at(layout.one("kind"), row).lower()
     directions = (_direction(layout.one("direction"), row), heading.higher_is_better)
     return Meaning(
-        scale or (100 if heading.percent else None) or int(options.get("scale") or 0) or None,
+        scale or int(options.get("scale") or 0) or None,
         bounds or heading.bounds,
         MetricKind(kind) if kind in tuple(MetricKind) else None,
         next((each for each in directions if each is not None), None),
+        heading.percent,
     )
 
 

@@ -16,9 +16,10 @@ from .cells import parse_score
 from .context import Context, listed
 from .grid import Table, check_runs
 from .headings import is_benchmark_like, says_something
-from .layout import LONG, Layout, understand
+from .layout import LONG, Layout
 from .per_item import per_item_runs
 from .sources import holds_table, tables_of
+from .understanding import understand
 
 # Answers on how to read a header. Names and conditions belong to one file, and are never remembered.
 REMEMBERED = ("scale", "direction", "kind", "range", "n", "n_basis", "plus_minus", "layout", "decimal", "duplicates")

@@ -64,7 +64,8 @@ def in_own_units(
     written = values[~as_fraction & ~np.isnan(values)]
     fits = bool(written.size) and written.min() >= 0 and written.max() <= 100
     is_share = bounds == UNIT or bool(as_fraction.any())
-    if meaning.scale is None and is_share and fits and np.any((written > 0) & (written <= 1)):
+    scale = 100 if meaning.headed_percent and np.any(values > 1) else meaning.scale
+    if scale is None and is_share and fits and np.any((written > 0) & (written <= 1)):
         option = scoped("scale", benchmark)
         message = _(
             "The item scores of {metric} run up to {highest:g}, yet some are at most 1. Correct them, "
@@ -75,7 +76,7 @@ def in_own_units(
         )
         raise AnswerNeeded(message, field=option)
     # A stated scale may be meant for other files of the upload: a column of 0 and 1 holds no percentages.
-    is_percent = meaning.scale == 100 or (meaning.scale is None and is_share)
+    is_percent = scale == 100 or (scale is None and is_share)
     if fits and is_percent and not np.isin(written, (0, 1)).all():
         scores.values[rows] = np.where(as_fraction, values, values / 100)
 

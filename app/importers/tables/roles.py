@@ -107,6 +107,7 @@ _HEADERS = {
     "reasoningeffort systemprompt 설정 조건",
     "recorded": "source url link note notes comment comments remarks date timestamp year seed version backend hardware "
     "batchsize params parameters nparams numparams modelsize size activeparams activatedparams totalparams "
+    "cilow cihigh cilower ciupper low high lower upper min max median time runtime "
     "architecture contextlength license organization organisation provider releasedate "
     "출처 비고 메모 링크 날짜 일자 시드 버전 파라미터 파라미터수 크기 모델크기 기관",
     "ignore": "# no index row unnamed0 rank ranking 순위 순번 연번",

@@ -20,6 +20,11 @@ from .layout import Layout
 HIGHEST_RATING = 10
 PERCENT: Bounds = (0.0, 100.0)
 _SAYS_JUDGED = re.compile(r"judge|rating|(?<![a-z])elo(?![a-z])|평점", re.IGNORECASE)
+# These lie in 0 to 1, but are no share of items passed.
+_SAYS_GRADED = re.compile(
+    r"macro|rouge|bert.?score|meteor|comet|ndcg|\bmrr|\bmap\b|precision|recall|spearman|pearson|similarity|brier|\bece\b",
+    re.IGNORECASE,
+)
 _SAYS_PERCENT = re.compile(r"percent|\(%\)|in %|단위\s*:?\s*%|퍼센트|백분율", re.IGNORECASE)
 
 
@@ -41,10 +46,12 @@ def scales_of(entries: list[Entry], layout: Layout, context: Context) -> list[Sc
         groups[entry.benchmark, entry.metric].append(entry)
     says_percent = any(map(_SAYS_PERCENT.search, [*layout.table.titles, *layout.table.footnotes]))
     judged = {key: _Group(group, context, says_percent) for key, group in groups.items()}
+    # Excel stores a cell that shows 61% as 0.61, whatever its other cells hold.
+    has_percentages = layout.table.sheet is None and any(entry.cell.number > 1 for entry in entries)
     percentages = [entry for group in judged.values() for entry in group.bare if group.looks_like_percent]
     decimals = max(map(_decimals, percentages), default=None)
     for group in judged.values():
-        group.settle(decimals)
+        group.settle(decimals, has_percentages)
     return [judged[entry.benchmark, entry.metric].scale(entry) for entry in entries]
 
 
@@ -63,6 +70,7 @@ class _Group:
         self.known = known_benchmark(benchmark) if metric == UNNAMED_METRIC else known_metric(metric)
         # `8.5/10` is a rating, and so is the `9/10` beside it.
         self.rated = any(entry.cell.out_of in RATING_TOPS and _decimals(entry) > 0 for entry in entries)
+        self.exceeds_one = any(entry.cell.number > 1 for entry in entries)
         self.bare = [each for each in entries if not self._written_scale(each) and self._may_be_share(each)]
         self.highest = max((entry.cell.number for entry in self.bare), default=Decimal(0))
         self.fits = self.highest <= 100 and all(entry.cell.number >= 0 for entry in self.bare)
@@ -72,7 +80,10 @@ class _Group:
         self.notice: Notice | None = None
 
     def _written_scale(self, entry: Entry) -> int | None:
-        return 1 if entry.cell.out_of else 100 if entry.cell.percent else entry.meaning.scale
+        if entry.cell.out_of:
+            return 1
+        is_headed = entry.meaning.headed_percent and (self.exceeds_one or entry.meaning.scale is None)
+        return 100 if entry.cell.percent or is_headed else entry.meaning.scale
 
     def _bounds(self, entry: Entry) -> Bounds | None:
         out_of = (0.0, float(entry.cell.out_of)) if self.rated and entry.cell.out_of else None
@@ -91,9 +102,13 @@ class _Group:
     def _may_be_share(self, entry: Entry) -> bool:
         return self._declared_share(entry) or not (self._bounds(entry) or self._known(entry) or entry.meaning.kind)
 
-    def settle(self, percent_decimals: int | None) -> None:
+    def settle(self, percent_decimals: int | None, has_percentages: bool) -> None:
         """Find the scale of numbers with no unit, given the most decimals that the table's percentages have."""
         small = [entry for entry in self.bare if 0 < entry.cell.number <= 1]
+        unmarked = [each for each in self.entries if not (each.cell.percent or each.cell.out_of or each.meaning.scale)]
+        headed = [each for each in unmarked if each.meaning.headed_percent or (self.says_percent and self.bare)]
+        if any(entry.cell.number for entry in headed) and not (self.exceeds_one or has_percentages):
+            raise self._question(headed)
         if not self.bare or not self.fits:
             self.bare_scale = None
         elif self.says_percent and (self.highest > 1 or max(map(_decimals, self.bare)) < 3):
@@ -115,7 +130,7 @@ class _Group:
     def _question(self, small: list[Entry]) -> AnswerNeeded:
         option = scoped("scale", self.benchmark)
         message = _(
-            "Scores of at most 1 (lines {lines}) stand among percentages and have no unit: {value} could be "
+            "Scores of at most 1 (lines {lines}) have no unit in a table of percentages: {value} could be "
             "{as_fraction}% or {value}%. Write each with a % sign, or state {option}=100 for percentages or "
             "{option}=1 for fractions.",
             lines=listed([entry.line for entry in small]),
@@ -153,8 +168,9 @@ class _Group:
             self._check(entry, power, bounds)
         if kind in (None, MetricKind.PROPORTION):
             aggregation = entry.conditions.get("aggregation", self.options.conditions.get("aggregation"))
-            by_subject = aggregation == SUBJECT_WEIGHTED or SUBJECT_WEIGHTED in entry.metric.lower()
-            kind = MetricKind.GRADED if by_subject else MetricKind.PROPORTION
+            named = entry.metric if entry.metric != UNNAMED_METRIC else entry.benchmark or ""
+            is_graded = aggregation == SUBJECT_WEIGHTED or (not entry.meaning.kind and _SAYS_GRADED.search(named))
+            kind = MetricKind.GRADED if is_graded else MetricKind.PROPORTION
         return Scale(power, kind, bounds, higher, self.notice if is_bare else None)
 
     def _check(self, entry: Entry, power: int, bounds: Bounds) -> None:

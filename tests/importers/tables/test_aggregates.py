@@ -63,6 +63,8 @@ def test_a_bad_row_is_refused_with_its_place(tmp_path, table, words):
         ("model;benchmark;successes;n\nm;b;500;1.000\n", "decimal", "comma", (0.5, 1000)),
         ("x,m,j\nb,45.5,60\n", "layout", "models_in_columns", (0.455, None)),
         ("Model,b,other\nm,0.8,45.5\n", "scale@b", "100", (0.008, None)),
+        ("model,benchmark,Accuracy (%)\nm,b,0.61\n", "scale@b", "1", (0.61, None)),
+        ("Scores in percent\nModel,b\nm,0.61\n", "scale@b", "100", (0.0061, None)),
         (HEAD + "m,b,0.8,10\nk,b,50%,10\n", "scale@b", "1", (0.8, 10)),
         ("model,benchmark,how,score\nm,b,x,0.5\nm,b,y,0.7\n", "column.how", "condition", (0.5, None)),
     ],
@@ -96,6 +98,7 @@ def test_a_plus_minus_becomes_a_standard_error_only_when_explained(tmp_path, mea
         ("model,benchmark,score,scale\nm,b,0.9,0-10\n", [], 0.9, (0, 10)),
         ("model,benchmark,score,judge\nm,b,83,gpt-4\n", [], 83, None),
         ("model,benchmark,score,aggregation\nm,b,83,macro\n", [], 0.83, (0, 1)),
+        ("model,benchmark,rougeL,n\nm,b,0.45,100\n", [], 0.45, (0, 1)),
         ("model,benchmark,metric,score\nm,b,macro_avg/acc,83\n", [], 0.83, (0, 1)),
     ],
 )
@@ -121,6 +124,10 @@ def test_headings_give_conditions_counts_and_directions(tmp_path):
     assert maths.recorded == {"Params (B)": "7"}
     assert (toxicity.benchmark, toxicity.headline.reported.value) == ("Toxicity", 0.025)
     assert not toxicity.headline.higher_is_better
+
+
+def test_a_score_column_beside_benchmarks_is_their_summary(tmp_path):
+    assert set(scores_of(read_table(tmp_path, "Model,Score,MMLU,BBH\nm,45,40,50\n"))) == {("m", "MMLU"), ("m", "BBH")}
 
 
 def test_a_header_of_two_rows_names_benchmarks_and_shots(tmp_path):

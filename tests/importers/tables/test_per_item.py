@@ -103,6 +103,15 @@ def test_without_ids_or_questions_only_the_mean_is_kept(tmp_path):
     assert {"no_item_ids", "rows_unscored"} <= codes(prepared)
 
 
+def test_many_ratings_with_nothing_between_them_are_one_run(tmp_path):
+    assert scores_of(read_table(tmp_path, "model,score\nm,7\nm,8\nm,3\nm,9\nm,8\n")) == {("m", "table"): (7, 5)}
+
+
+def test_tasks_that_each_pass_or_fail_are_items(tmp_path):
+    table = "model,task,passed\n" + "".join(f"m,t{number},{number % 2}\n" for number in range(6))
+    assert scores_of(read_table(tmp_path, table)) == {("m", "table"): (0.5, 6)}
+
+
 def test_ids_that_start_again_in_each_subject_are_different_items(tmp_path):
     [data] = read_table(tmp_path, "모델,문항 번호,과목,정답 여부\nm,1,법,정답\nm,2,법,오답\nm,1,수학,정답\n").runs
     assert by_id(data) == {"법/1": [1], "법/2": [0], "수학/1": [1]}
@@ -128,6 +137,8 @@ def test_an_id_with_two_scores_gets_a_question(tmp_path):
         ("accuracy", "100 0", [], 0.5),
         ("score", "80% 40%", [], 0.6),
         ("score", "80 40", [], 60),
+        ("score (%)", "80 0.5", [], 0.4025),
+        ("score (%)", "0.8 0.4", [], 0.6),
         ("score", "80 40", ["scale=100"], 0.6),
         ("score", "1 0", ["scale=100"], 0.5),
         ("score", "3/4 1/4", [], 0.5),

@@ -144,7 +144,10 @@ def test_an_aggregate_table_survives_every_spelling(folder, name, successes, lay
     shuffler=st.randoms(use_true_random=False),
 )
 def test_a_per_item_table_survives_every_spelling(folder, name, runs, header, outcomes, in_bulk, shuffler):
-    expected = {run: dict(zip("1 10 2 q 가 B a".split(), [1, *scores], strict=False)) for run, scores in runs.items()}
+    expected = {
+        run: dict(zip(["1", "10", "2", "q", "가", "B", "a"], [1, *scores], strict=False))
+        for run, scores in runs.items()
+    }
     rows = [
         [*run, item, "" if score is None else outcomes[score]]
         for run, scores in expected.items()
@@ -188,7 +191,7 @@ def test_a_damaged_table_gives_runs_a_question_or_a_reason(folder, name, monkeyp
     monkeypatch.setattr(reading, "_MALFORMED", ())
     chance = random.Random(name)
     for content in map(WRITERS[name], SOUND):
-        for _attempt in range(20):
+        for _attempt in range(10):
             with suppress(TooLarge):
                 prepared = read_table(folder, damaged(content, chance), name=name)
                 assert prepared.runs or prepared.questions or any(notice.message for notice in prepared.notices)

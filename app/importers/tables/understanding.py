@@ -1,0 +1,261 @@
+"""Give each column its role, and tell how the table is laid out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from ...domain.conditions import KINDS
+from ...domain.errors import AnswerNeeded
+from ...domain.language import _
+from ...domain.options import ImportOptions
+from ..known_metrics import known_metric
+from .cells import decimal_mark_of, is_missing, is_number, is_score, parse_score
+from .grid import Column, Groups, Table
+from .headings import is_benchmark_like, models_over_benchmarks, read_heading
+from .layout import COMPANION, LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
+from .roles import ROLES, is_average, preference, role_of, word_of
+
+_SAMPLE = 200
+_MANY = 5
+_MOST_LABEL_VALUES = 500
+_SHARED_ROLES = {"score", "stderr", "n", "label", "question", "tokens", "condition", "recorded", "ignore"}
+_NUMERIC_ROLES = ("score", "stderr", "plus_minus", "cost")
+_ITEM_ROLES = {"item_id", "repeat", "cluster", "question", "target", "prediction", "response", "error"}
+# In a wide table these words head benchmarks, where their cells are scores.
+_ALSO_BENCHMARKS = {"reasoning", "label", "subject", "question", "prompt", "response", "benchmark", "judge", "scorer"}
+
+
+def understand(table: Table, options: ImportOptions) -> Layout:
+    draft = _Draft(table, _stated_roles(table, options))
+    draft.settle_rivals()
+    per_item = draft.is_per_item()
+    if per_item:
+        shape, undecided = draft.settle_items(options)
+    else:
+        shape, undecided = draft.settle_aggregates(options)
+    unused = [column.header for column in table.columns if draft.roles[column] is None and column.filled]
+    roles = [draft.roles[column] or ("ignore" if per_item else "recorded") for column in table.columns]
+    numbers = (value for column in draft.having(*_NUMERIC_ROLES) for value in column.values[:5000])
+    stated_mark = {"point": ".", "comma": ","}.get(options.get("decimal") or "")
+    mark = stated_mark or decimal_mark_of(numbers) or table.decimal_mark
+    return Layout(table, roles, shape, per_item, mark, unused, undecided)
+
+
+def _stated_roles(table: Table, options: ImportOptions) -> dict[Column, str]:
+    stated: dict[Column, str] = {}
+    for header, role in options.columns.items():
+        role = role.lower().replace(" ", "_")
+        if role not in ROLES:
+            message = _("“{role}” is no role of a column. Choose one of: {roles}.", role=role, roles=", ".join(ROLES))
+            raise AnswerNeeded(message, field=f"column.{header}")
+        stated |= {column: role for column in table.columns if column.header.casefold() == header.casefold()}
+    return stated
+
+
+def _holds(column: Column, test: Callable[[str], bool], share: float = 0.5) -> bool:
+    sample = [value for value in column.values[:_SAMPLE] if not is_missing(value)]
+    return bool(sample) and sum(map(test, sample)) >= share * len(sample)
+
+
+def _is_outcome(text: str) -> bool:
+    cell = parse_score(text, ".")
+    return cell is not None and cell.number in (0, 1) and cell.out_of is None
+
+
+def _guess(column: Column) -> str | None:
+    """From the header, or from the last part of a nested key such as `metadata.subject`."""
+    header = column.header
+    if re.fullmatch(r"#\d+", header):
+        # An unnamed column of whole numbers is a row count, and one of signs is lm-eval's arrow or ±.
+        signs = set(column.filled)
+        is_filler = all(value.isdigit() for value in column.values[:_SAMPLE]) or signs <= {"±"}
+        return "ignore" if is_filler else "direction" if signs <= {"↑", "↓"} else None
+    outer, dot, inner = header.partition(".")
+    if role := role_of(header) or (role_of(inner) if dot and inner else None):
+        return "score" if dot and role_of(outer) == "score" and _holds(column, is_score) else role
+    if companion := COMPANION.fullmatch(header):
+        return "n" if role_of(companion[2]) == "n" else "stderr"
+    heading = read_heading(inner if dot and inner else header)
+    is_metric = known_metric(heading.name or heading.metric or "") or role_of(heading.name) == "score"
+    return "score" if is_metric or (dot and role_of(outer) in ("score", "metric")) else None
+
+
+class _Draft:
+    """Roles as they are worked out. What a person stated is never changed."""
+
+    def __init__(self, table: Table, stated: dict[Column, str]) -> None:
+        self.table, self.stated = table, stated
+        self.roles = {column: stated.get(column) or _guess(column) for column in table.columns}
+
+    def having(self, *roles: str | None) -> list[Column]:
+        return [column for column, role in self.roles.items() if role in roles]
+
+    def guessed(self, *roles: str | None) -> list[Column]:
+        return [column for column in self.having(*roles) if column not in self.stated]
+
+    def assign(self, columns: list[Column], role: str | None) -> None:
+        self.roles |= dict.fromkeys(columns, role)
+
+    def settle_rivals(self) -> None:
+        """Words with two meanings, and roles that only one column can have."""
+        for column in self.guessed("target", "score", "successes", "run", "n"):
+            self.roles[column] = self._by_content(column)
+        claims = defaultdict(list)
+        for column in sorted(self.roles, key=lambda each: (each not in self.stated, preference(each.header))):
+            claims[self.roles[column]].append(column)
+        for role, columns in claims.items():
+            for column in columns[1:] if role not in _SHARED_ROLES else ():
+                self.roles[column] = self._runner_up(column, role)
+
+    def _by_content(self, column: Column) -> str | None:
+        role, word = self.roles[column], word_of(column.header)
+        if word == "정답" and not self.having("prediction", "response") and _holds(column, is_score, 1):
+            role, word = "score", "correct"
+        if word in ("correct", "passed", "pass", "success", "solved", "resolved"):
+            if self.having("n") and _holds(column, str.isdigit) and "%" not in column.header:
+                return "successes"
+            if word == "correct" and self.having("prediction") and not _holds(column, _is_outcome):
+                return "target"
+        if word == "k" and (self.having("score") or not self.having("n")):
+            # The k of pass@k.
+            return "condition" if self.having("score") else None
+        if word == "run" and _holds(column, str.isdigit, 1):
+            return "repeat"
+        if word == "total" and not self.having("successes", "score"):
+            return "ignore"
+        if role == "score" and column.filled and len(self.having("score")) > 1 and not _holds(column, is_score):
+            return None
+        return role
+
+    def _runner_up(self, column: Column, role: str | None) -> str | None:
+        word = word_of(column.header)
+        if role == "benchmark" and not _holds(column, is_number):
+            return "dataset" if word.startswith(("dataset", "데이터셋")) else "subject"
+        if role == "target" and word in ("answer", "label") and not self.having("prediction"):
+            return "prediction" if word == "answer" else None
+        return "label" if role == "subject" else None
+
+    def is_per_item(self) -> bool:
+        if "item_id" in self.stated.values() or self.having("prediction"):
+            return True
+        self._find_tasks_as_items()
+        runs = Groups.of(len(self.table), *self.having("model", "benchmark", "metric", *KINDS))
+        for ids in self.having("item_id"):
+            # A plain `id` may only number the results.
+            is_serial = word_of(ids.header) in ("id", "idx", "uid", "번호") and len(ids.values) == len(self.table)
+            if not is_serial or not (self.having("n") or (runs.count > 1 and 2 * runs.count > len(self.table))):
+                return True
+            self.roles[ids] = "ignore"
+        if self.having("n", "successes", "stderr"):
+            return False
+        if any(not _holds(column, is_number) for column in self.having("question", "response")):
+            return True
+        if self.having("prompt") and not self.having("model"):
+            return True
+        if self._is_pass_fail():
+            return runs.count < len(self.table)
+        # Many scores that no other column tells apart are one run's items.
+        others = [column for column, role in self.roles.items() if role not in ("score", "ignore")]
+        return bool(self.having("score")) and len(self.table) >= _MANY * Groups.of(len(self.table), *others).count
+
+    def _is_pass_fail(self) -> bool:
+        scores = self.having("score")
+        return bool(scores) and all(_holds(column, _is_outcome, 1) for column in scores)
+
+    def _find_tasks_as_items(self) -> None:
+        """Agent and coding evals call an item a task: it has one pass or fail for each model."""
+        if self.having("item_id", "question", "n") or not self._is_pass_fail():
+            return
+        for tasks in self.guessed("benchmark", "subject"):
+            if word_of(tasks.header) in ("task", "taskname", "과제") and len(tasks.values) >= _MANY:
+                rows = Groups.of(len(self.table), *self.having("model", "benchmark", "repeat", *KINDS), tasks)
+                self.assign([tasks] if rows.count == len(self.table) else [], "item_id")
+
+    def settle_items(self, options: ImportOptions) -> tuple[str, bool]:
+        self.assign([each for each in self.guessed("reasoning") if len(each.values) > 8], None)
+        self.assign(
+            [each for each in self.guessed("plus_minus") if self.having("item_id") and not self.having("n")], None
+        )
+        if not self.having("repeat"):
+            self.assign(
+                [each for each in self.guessed("recorded") if word_of(each.header) in ("seed", "시드")], "repeat"
+            )
+        if self.having("target") and not self.having("score", "successes", "prediction"):
+            answers = set(self.having("target")[0].filled)
+            self.assign([each for each in self.guessed("response") if _holds(each, answers.__contains__)], "prediction")
+        shape, undecided = options.get("layout") or LONG, False
+        if not self.having("score", "successes", "prediction") or shape == MODELS_IN_COLUMNS:
+            scores = [each for each in self.guessed(None) if _holds(each, is_score) and not is_average(each.header)]
+            self.assign(scores, "score")
+            if len(scores) > 1 and not (self.having("model") or options.get("model") or options.get("layout")):
+                shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks([each.header for each in scores]) <= 0
+        for prompt in self.guessed("prompt") if self.having("item_id") else ():
+            # A prompt that many items share is the name or the text of a template.
+            if Groups.of(len(self.table), prompt, *self.having("item_id")).count >= 2 * len(prompt.values):
+                self.roles[prompt] = "prompt_template"
+        self.assign([each for each in self.guessed(None) if each.header == options.get("cluster")], "label")
+        self._find_labels()
+        return shape, undecided
+
+    def _find_labels(self) -> None:
+        """A slice has a few short values, and an item keeps its own from run to run."""
+        ids = self.having("item_id") or self.having("question")[:1]
+        for column in self.guessed(None, "subset") if ids else ():
+            is_few = 1 < len(column.values) <= min(_MOST_LABEL_VALUES, len(ids[0].values) / 2)
+            if is_few and max(map(len, column.values)) <= 80 and not _holds(column, is_score):
+                items = Groups.of(len(self.table), *self.having("benchmark", "subject"), *ids)
+                if items.split(column).count == items.count:
+                    is_main = self.roles[column] == "subset" and not self.having("subject")
+                    self.roles[column] = "subject" if is_main else "label"
+
+    def settle_aggregates(self, options: ImportOptions) -> tuple[str, bool]:
+        shape, undecided = options.get("layout"), False
+        is_long = bool(self.having("model") and self.having("benchmark")) or any(
+            role_of(column.header) for column in self.having("score", "successes")
+        )
+        if not is_long:
+            named = self.guessed(*_ALSO_BENCHMARKS, "subset")
+            self.assign([each for each in named if _holds(each, is_number, 1)], None)
+        numeric = [column for column in self.guessed(None) if _holds(column, is_number)]
+        if not self.having("benchmark") and sum(is_benchmark_like(column.header) for column in numeric) > 1:
+            # Beside benchmarks, “Score” is their summary.
+            self.assign([each for each in self.guessed("score") if role_of(each.header)], "ignore")
+        averages = [column for column in numeric if is_average(column.header)]
+        if len(averages) < len(numeric) or self.having("score", "successes"):
+            self.assign(averages, "ignore")
+            numeric = [column for column in numeric if column not in averages]
+        has_score = self.having("successes") or any(role_of(each.header) for each in self.having("score"))
+        if (shape or LONG) != LONG or not has_score:
+            self.assign(numeric, "score")
+        if self.having("model") and self.having("benchmark"):
+            shape = shape or LONG
+        elif has_score or not numeric or numeric == averages:
+            shape = shape or LONG
+            if not self.having("benchmark"):
+                # Model cards list their benchmarks under “Metric”.
+                self.assign([each for each in self.guessed("metric") if _holds(each, is_benchmark_like)], "benchmark")
+            if not self.having("model", "benchmark"):
+                names = [each for each in self.guessed(None) if models_over_benchmarks(each.filled[:_SAMPLE]) > 0]
+                self.assign(names[:1], "model")
+        else:
+            shape, undecided = self._settle_wide(shape, numeric)
+        self.assign(self.guessed("prompt"), "prompt_template")
+        self.assign(self.guessed("repeat"), "recorded")
+        self.assign(self.guessed(*_ITEM_ROLES), None)
+        return shape, undecided
+
+    def _settle_wide(self, shape: str | None, scores: list[Column]) -> tuple[str, bool]:
+        names = self.having("model", "benchmark") or self.guessed(None, "metric", "subject", "label")
+        down = max(names, key=lambda column: len(column.values), default=None)
+        lean = models_over_benchmarks(down.filled[:_SAMPLE] if down else [])
+        lean -= models_over_benchmarks([column.header for column in scores])
+        if down is not None and self.roles[down] in ("model", "benchmark"):
+            # People also write “Model” in the corner to head the row of models.
+            lean = (1 if lean > -1 else -1) if self.roles[down] == "model" else (-1 if lean < 1 else 1)
+        elif down is not None and self.roles[down] is not None:
+            lean -= 0.25
+        chosen = shape or (MODELS_IN_ROWS if lean >= 0 else MODELS_IN_COLUMNS)
+        if down is not None and down not in self.stated and chosen != LONG:
+            keeps_role = self.roles[down] == "metric" and _holds(down, lambda name: bool(known_metric(name)))
+            self.roles[down] = "metric" if keeps_role else "model" if chosen == MODELS_IN_ROWS else "benchmark"
+        return chosen, shape is None and lean == 0

@@ -9,7 +9,7 @@ from ...domain import limits
 from ...domain.errors import TooLarge
 from ...domain.language import _
 from ...domain.text import clean_name
-from .grid import Table, check_size
+from .grid import Table
 from .header import tables_in
 
 _TABLE = re.compile(r"<table[\s>]|^[ |:>-]*(?:-[ :]*\||\|[ :]*-)[ |:-]*\r?$", re.IGNORECASE | re.MULTILINE)
@@ -28,6 +28,7 @@ def read_document(text: str) -> list[Table]:
     if len(text) > limits.DOCUMENT_BYTES:
         limit = limits.DOCUMENT_BYTES // limits.MEGABYTE
         raise TooLarge(_("A Markdown or HTML document can have at most {limit} MB.", limit=limit))
+    _check_cells(text.count("|"))
     # Without the rule for indented code, an indented HTML table stays a table.
     markdown = MarkdownIt("commonmark").enable("table").disable("code")
     tokens = markdown.parse(text)
@@ -52,7 +53,7 @@ class _Found:
         for _column in range(columns):
             self.hanging[len(cells)] = (len(self.rows) + rows - 1, text)
             cells.append(text)
-        check_size(len(self.rows), len(cells))
+        _check_cells(len(self.rows) * len(cells))
 
     def fill_from_above(self) -> list[str]:
         cells = self.rows[-1][1]
@@ -142,6 +143,11 @@ class _TableFinder(HTMLParser):
         elif lines:
             self._lead_in = lines
         self._span = None
+
+
+def _check_cells(count: int) -> None:
+    if count > limits.DOCUMENT_CELLS:
+        raise TooLarge(_("A document can have at most {limit:,} table cells. Use CSV.", limit=limits.DOCUMENT_CELLS))
 
 
 def _span(text: str | None) -> int:

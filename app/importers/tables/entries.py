@@ -25,7 +25,7 @@ from .context import (
     read_conditions,
     read_meaning,
 )
-from .grid import Column, Groups, check_runs
+from .grid import Column, check_runs
 from .headings import Heading, read_heading, read_model, read_range
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
 from .roles import is_average, role_of
@@ -53,9 +53,12 @@ class Entry:
 def entries_of(layout: Layout, context: Context) -> list[Entry]:
     if len(layout.table) * max(len(layout.all("score")), 1) > limits.TABLE_SCORES:
         raise TooLarge(_("A table with no item ids can hold at most {limit:,} scores.", limit=limits.TABLE_SCORES))
-    if layout.shape == LONG:
-        check_runs(Groups.of(len(layout.table), layout.one("model"), layout.one("benchmark")).count)
-    return list(_Entries(layout, context).read())
+    entries, named = [], set()
+    for entry in _Entries(layout, context).read():
+        entries.append(entry)
+        named.add((entry.model, entry.benchmark))
+        check_runs(len(named))
+    return entries
 
 
 class _Entries:

@@ -74,6 +74,11 @@ def test_a_fault_in_a_markdown_table_names_its_line(tmp_path):
     assert "Line 6" in refusal(read_table(tmp_path, text, name="card.md"))
 
 
+def test_a_document_with_too_many_cells_is_refused(tmp_path):
+    with pytest.raises(TooLarge, match="table cells"):
+        read_table(tmp_path, "|a|b|\n|-|-|\n" + "|1|2|\n" * limits.DOCUMENT_CELLS, name="card.md")
+
+
 def test_the_table_that_lm_eval_prints_can_be_pasted(tmp_path):
     [data] = read_table(tmp_path, PRINTED, name="pasted.txt").runs
     assert (data.run.model, data.run.benchmark) == ("example/haneul-7b", "hellaswag")

@@ -1,0 +1,160 @@
+"""The paragraph to paste into a report: counts, interval, method, conditions and every caveat."""
+
+from ...domain.conditions import CORE_KEYS, label_of
+from ...domain.estimates import Estimate
+from ...domain.language import _, ngettext
+from ...domain.notices.comparing import N_INFERRED
+from ...domain.units import Units, level_text, method_name, p_text, relative, relative_interval
+from ..comparability import ConditionState
+from ..comparison.view import Comparison, Report
+from ..scores import Counts
+from .documents import caveats, short_value, waiver_sentence
+from .spelling import latex_text, markdown_text
+
+# Beside the core conditions, those that a reader needs in order to know what the score means.
+NAMED_WHEN_EQUAL = ("chain_of_thought", "judge", "subset")
+
+
+def report(view: Comparison) -> Report:
+    verdict, support = view.summary, " ".join(_supporting_sentences(view))
+    return Report(
+        text=f"{verdict} {support}",
+        markdown=f"**{markdown_text(verdict)}** {markdown_text(support)}",
+        latex=f"\\textbf{{{latex_text(verdict)}}} {latex_text(support)}",
+    )
+
+
+def _supporting_sentences(view: Comparison) -> list[str]:
+    sentences = [_scores(view), *_difference(view), view.margin_in_words, *_relative(view), *_items(view)]
+    sentences += [*_conditions(view), *map(waiver_sentence, view.waivers), *caveats(view.notices)]
+    sentences += [notice.message for notice in view.notices if notice.code == N_INFERRED.code]
+    return [sentence for sentence in sentences if sentence]
+
+
+def _scores(view: Comparison) -> str:
+    base, new = view.base_run, view.new_run
+    scores = {
+        "base_score": _score(view.base, view.base_counts, view.units),
+        "new_score": _score(view.new, view.new_counts, view.new_units),
+    }
+    base_test, new_test = _test(base.benchmark, view.units), _test(new.benchmark, view.new_units)
+    if base_test != new_test:
+        sentence = _(
+            "{new} scored {new_score} on {new_test}, and {base} scored {base_score} on {base_test}.",
+            **scores | {"new": new.model, "base": base.model, "new_test": new_test, "base_test": base_test},
+        )
+    elif view.one_model:
+        sentence = _(
+            "On {test}, {model} scored {new_score} in the new run and {base_score} in the base run.",
+            **scores | {"test": base_test, "model": new.model},
+        )
+    else:
+        sentence = _(
+            "On {test}, {new} scored {new_score} and {base} scored {base_score}.",
+            **scores | {"test": base_test, "new": new.model, "base": base.model},
+        )
+    return sentence
+
+
+def _test(benchmark: str, units: Units) -> str:
+    if units.higher_is_better:
+        return f"{benchmark} ({units.metric})"
+    return _("{benchmark} ({metric}, lower is better)", benchmark=benchmark, metric=units.metric)
+
+
+def _score(score: Estimate, counts: Counts, units: Units) -> str:
+    value = units.score(score.value)
+    if counts.n is None:
+        return value
+    if counts.passes is not None:
+        return f"{counts.passes:,}/{counts.n:,} ({value})"
+    if counts.repeats > 1:
+        return _("{score} (n = {n:,}, {repeats:,} repeats)", score=value, n=counts.n, repeats=counts.repeats)
+    return f"{value} (n = {counts.n:,})"
+
+
+def _difference(view: Comparison) -> list[str]:
+    difference, units = view.difference, view.units
+    if difference.value is None:
+        return []
+    if view.verdict is None:
+        return [
+            _(
+                "The gap of {gap} is arithmetic only, and is no evidence for either run.",
+                gap=units.change(difference.value),
+            )
+        ]
+    fields = {
+        "gap": units.change(difference.value),
+        "level": level_text(view.query.level),
+        "interval": units.change_interval(difference),
+        "p": p_text(view.p_value),
+        "method": method_name(difference.method),
+    }
+    if view.paired:
+        sentences = [
+            _("On the same items, the difference is {gap} ({level} interval {interval}, {p}; {method}).", **fields)
+        ]
+    else:
+        sentences = [
+            _(
+                "Between independent samples, the difference is {gap} ({level} interval {interval}, {p}; {method}).",
+                **fields,
+            )
+        ]
+    if clusters := view.base_counts.clusters or view.new_counts.clusters:
+        sentences.append(_("The interval allows for the items lying in {count:,} clusters.", count=clusters))
+    return sentences
+
+
+def _relative(view: Comparison) -> list[str]:
+    if view.verdict is None or not view.units.is_percent:
+        return []
+    sentences = [
+        _("{name}: undefined, as its base is zero.", name=change.name)
+        if change.size is None
+        else _(
+            "{name}: {size} {interval}.",
+            name=change.name,
+            size=relative(change.size.value, signed=False),
+            interval=relative_interval(change.size),
+        )
+        for change in view.relative_changes
+    ]
+    if view.failures:
+        sentences.append(
+            _("Observed failures went from {base:,} to {new:,}.", base=view.failures.base, new=view.failures.new)
+        )
+    return sentences
+
+
+def _items(view: Comparison) -> list[str]:
+    if view.items is None:
+        return []
+    improved, regressed = view.items.improved, view.items.regressed
+    return [
+        ngettext(
+            "{count:,} item improved and {regressed:,} regressed.",
+            "{count:,} items improved and {regressed:,} regressed.",
+            improved,
+            regressed=regressed,
+        )
+    ]
+
+
+def _conditions(view: Comparison) -> list[str]:
+    def both_values(*states: ConditionState) -> str:
+        pairs = view.conditions_that(*states)
+        return "; ".join(f"{label_of(pair.key)} = {short_value(pair.base)} → {short_value(pair.new)}" for pair in pairs)
+
+    same = "; ".join(
+        f"{label_of(pair.key)} = {short_value(pair.base)}"
+        for pair in view.conditions_that(ConditionState.SAME)
+        if pair.key in CORE_KEYS or pair.key in NAMED_WHEN_EQUAL
+    )
+    varied, differing = both_values(ConditionState.VARIED), both_values(ConditionState.DIFFERS, ConditionState.WAIVED)
+    return [
+        same and _("Same in both runs: {conditions}.", conditions=same),
+        varied and _("Changed on purpose: {conditions}.", conditions=varied),
+        differing and _("Different in the two runs: {conditions}.", conditions=differing),
+    ]

@@ -1,0 +1,42 @@
+"""Notices on how a change between two runs should be read."""
+
+from ..language import N_
+from .kinds import NoticeKind, Severity
+
+RATE_AND_COUNT_DISAGREE = NoticeKind(
+    "rate_and_count_disagree",
+    Severity.WARNING,
+    N_("rate is not count"),
+    N_(
+        "The failure rate and the number of failures moved in opposite directions: "
+        "{base:,} of {base_n:,} became {new:,} of {new_n:,}."
+    ),
+    N_("Speak of the failure rate, not of more or fewer failures."),
+)
+ZERO_FAILURES = NoticeKind(
+    "zero_failures",
+    Severity.WARNING,
+    N_("no guarantee"),
+    N_("No failure of {model} was observed, but its failure rate could still be as high as {limit}."),
+)
+MIX_REVERSAL = NoticeKind(
+    "mix_reversal",
+    Severity.SERIOUS,
+    N_("mix reverses it"),
+    N_("The runs had different mixes of {label}. Their own scores differ by {observed}; at a common mix, by {common}."),
+    N_("Rerun them on the same items."),
+)
+REPEATS_NEVER_VARY = NoticeKind(
+    "repeats_identical",
+    Severity.WARNING,
+    N_("identical repeats"),
+    N_("Every repeat of {model} scored the same on every item, so the repeats add no information."),
+    N_("Check for a response cache or a fixed seed."),
+)
+NO_SPREAD = NoticeKind(
+    "no_spread",
+    Severity.WARNING,
+    N_("no interval"),
+    N_("The items' differences do not vary, or lie in one cluster, so nothing shows how much chance could move them."),
+    N_("Run more items, or state the metric's range."),
+)

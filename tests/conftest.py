@@ -6,12 +6,10 @@ from secrets import token_hex
 
 import psycopg
 import pytest
-from fastapi.testclient import TestClient
 from playwright.sync_api import sync_playwright
 from sqlalchemy import make_url
 
-from app.settings import Settings
-from app.web.application import create_app
+from tests.clients import client_on
 from tests.servers import running_server
 
 POSTGRES_URL = os.environ.get("EVALMARGIN_TEST_POSTGRES_URL")
@@ -60,7 +58,7 @@ def database_url(request):
 
 @pytest.fixture
 def client(database_url):
-    with TestClient(create_app(Settings(database_url=database_url)), base_url="http://localhost") as client:
+    with client_on(database_url) as client:
         yield client
 
 

@@ -104,7 +104,7 @@ class Measurement:
     def subject_sample(self, reported: Aggregate) -> Sample:
         """One subject of a group that is stored as an aggregate, or a whole aggregate with no subjects."""
         if self.metric.kind is MetricKind.PROPORTION and reported.n and not self._is_overdispersed(reported):
-            return Proportion(reported.value, reported.n)
+            return Proportion(reported.value, reported.n, by_harness=self.run.harness_run_id is not None)
         item_mean = self.metric.kind is not MetricKind.CORPUS
         return Summary(reported.value, reported.stderr, self.metric.bounds, reported.n, item_mean)
 

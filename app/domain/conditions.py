@@ -58,8 +58,13 @@ KINDS = {
 }
 CORE_KEYS = tuple(key for key, kind in KINDS.items() if kind.core)
 
-# Not conditions, but they too can differ between two runs, or be corrected.
 _OTHER_LABELS = {
+    # Conditions that only one harness has, which no form offers.
+    "fewshot_as_multiturn": N_("examples as chat turns"),
+    "prompt_parts": N_("known parts of the prompt"),
+    "question_set": N_("question set"),
+    "sample_limits": N_("limits on each item"),
+    # Not conditions, but they too can differ between two runs, or be corrected.
     "benchmark": N_("benchmark"),
     "metric": N_("metric"),
     "questions": N_("questions"),

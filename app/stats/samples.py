@@ -36,10 +36,14 @@ class ItemSample:
 
 @dataclass(frozen=True)
 class Proportion:
-    """A reported share of n items. Rounding may have left value·n short of a whole number."""
+    """A reported share of n items. Rounding may have left value·n short of a whole number.
+
+    `by_harness` gives it the standard error that a harness computes from the items, with n − 1.
+    """
 
     value: float
     n: int
+    by_harness: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.value <= 1 or self.n < 0:
@@ -53,7 +57,8 @@ class Proportion:
     def moments(self) -> Moments:
         n = float(self.n)
         variance = self.value * (1 - self.value) / n if n else math.nan
-        return Moments(self.value, *UNIT, Design.BINOMIAL, n, variance, n, ordinary=variance)
+        ordinary = variance * n / (n - 1) if self.by_harness and n > 1 else variance
+        return Moments(self.value, *UNIT, Design.BINOMIAL, n, variance, n, ordinary=ordinary)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import islice, product
 
 from pydantic import BaseModel
 
+from ...domain.conditions import ConditionValue
 from ...domain.runs import Run
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs
@@ -24,6 +25,8 @@ class Alternative(BaseModel):
     new: str
     metric: str
     status: Status
+    # The values that its runs have of the conditions that stood in the way.
+    changed: dict[str, ConditionValue | None]
     base_measured_at: datetime
     new_measured_at: datetime
 
@@ -50,7 +53,9 @@ def alternatives(tx: Transaction, pair: Pair) -> list[Alternative]:
     loaded = (
         load_pair(tx, PairQuery(base=one, new=other, metric=metric)) for *_order, one, other in likely[:CANDIDATES]
     )
-    return [_offer(each) for each in islice((each for each in loaded if each.verdict), OFFERED)]
+    return [
+        _offer(each, pair.assessment.differing) for each in islice((each for each in loaded if each.verdict), OFFERED)
+    ]
 
 
 def _candidates(stored: Sequence[Run], like: Run, metric: str) -> list[Measurement]:
@@ -58,13 +63,14 @@ def _candidates(stored: Sequence[Run], like: Run, metric: str) -> list[Measureme
     return [Measurement(run, its) for run in runs if (its := run.metric(metric))][:CANDIDATES]
 
 
-def _offer(pair: Pair) -> Alternative:
+def _offer(pair: Pair, differing: Sequence[str]) -> Alternative:
     base, new = pair.base.run, pair.new.run
     return Alternative(
         base=base.id,
         new=new.id,
         metric=pair.base.metric.name,
         status=pair.assessment.status,
+        changed={each.key: each.base for each in pair.assessment.conditions if each.key in differing},
         base_measured_at=base.measured_at,
         new_measured_at=new.measured_at,
     )

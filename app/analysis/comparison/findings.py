@@ -68,6 +68,11 @@ class Findings(BaseModel):
     def has_errors(self) -> bool:
         return bool(self.base_counts.errors or self.new_counts.errors)
 
+    @property
+    def margin_as_typed(self) -> str:
+        """Unrounded: 0.25 shown as 0.2 would claim a tighter margin than was tested."""
+        return "" if self.query.margin is None else f"{self.query.margin * self.units.factor:.10g}"
+
     def conditions_that(self, *states: ConditionState) -> list[ConditionPair]:
         return [pair for pair in self.conditions if pair.state in states]
 

@@ -24,6 +24,14 @@ def verdict_sentence(found: Findings) -> str:
     return _("Provisional: {sentence}", sentence=sentence) if found.status is Status.UNVERIFIED else sentence
 
 
+def status_sentence(found: Findings) -> str:
+    if found.varied and found.status is Status.VALID:
+        return _("Measured the same way, but for what was changed on purpose.")
+    if found.status is Status.UNVERIFIED and found.verdict is None:
+        return _("Not known to be measured the same way.")
+    return found.status.meaning
+
+
 def interval_sentence(found: Findings) -> str | None:
     """The interval in plain words, turned so that the reader need not know which direction is better."""
     low, high = found.difference.low, found.difference.high
@@ -47,10 +55,9 @@ def interval_sentence(found: Findings) -> str | None:
 
 
 def margin_sentence(found: Findings) -> str | None:
-    if found.margin_verdict is None or found.query.margin is None:
+    if found.margin_verdict is None:
         return None
-    # As typed: rounding 0.25 to 0.2 would claim a tighter margin than was tested.
-    number = f"{found.query.margin * found.units.factor:,.10g}"
+    number = found.margin_as_typed
     margin = _("{number} points", number=number) if found.units.is_percent else number
     return {
         MarginVerdict.EQUIVALENT: _("Equivalent: the runs differ by less than the margin of {margin}.", margin=margin),

@@ -6,7 +6,7 @@ from ...domain.language import _
 from ..views import View
 from .findings import Findings
 from .relative import RelativeChange, relative_statements
-from .verdicts import interval_sentence, margin_sentence, verdict_sentence
+from .verdicts import interval_sentence, margin_sentence, status_sentence, verdict_sentence
 
 
 class Report(BaseModel):
@@ -37,6 +37,10 @@ class Comparison(Findings, View):
         from ..exports.report import report
 
         return report(self)
+
+    @property
+    def status_in_words(self) -> str:
+        return status_sentence(self)
 
     @property
     def interval_in_words(self) -> str | None:

@@ -25,8 +25,8 @@ def report(view: Comparison) -> Report:
 
 
 def _supporting_sentences(view: Comparison) -> list[str]:
-    sentences = [_scores(view), *_difference(view), view.margin_in_words, *_relative(view), *_items(view)]
-    sentences += [*_conditions(view), *map(waiver_sentence, view.waivers), *caveats(view.notices)]
+    sentences = [_scores(view), *_difference(view), view.margin_in_words, *_relative(view), *item_sentences(view)]
+    sentences += [*condition_sentences(view), *map(waiver_sentence, view.waivers), *caveats(view.notices)]
     sentences += [notice.message for notice in view.notices if notice.code == N_INFERRED.code]
     return [sentence for sentence in sentences if sentence]
 
@@ -128,7 +128,7 @@ def _relative(view: Comparison) -> list[str]:
     return sentences
 
 
-def _items(view: Comparison) -> list[str]:
+def item_sentences(view: Comparison) -> list[str]:
     if view.items is None:
         return []
     improved, regressed = view.items.improved, view.items.regressed
@@ -142,7 +142,7 @@ def _items(view: Comparison) -> list[str]:
     ]
 
 
-def _conditions(view: Comparison) -> list[str]:
+def condition_sentences(view: Comparison, every: bool = False) -> list[str]:
     def both_values(*states: ConditionState) -> str:
         pairs = view.conditions_that(*states)
         return "; ".join(f"{label_of(pair.key)} = {short_value(pair.base)} → {short_value(pair.new)}" for pair in pairs)
@@ -150,11 +150,12 @@ def _conditions(view: Comparison) -> list[str]:
     same = "; ".join(
         f"{label_of(pair.key)} = {short_value(pair.base)}"
         for pair in view.conditions_that(ConditionState.SAME)
-        if pair.key in CORE_KEYS or pair.key in NAMED_WHEN_EQUAL
+        if every or pair.key in CORE_KEYS or pair.key in NAMED_WHEN_EQUAL
     )
     varied, differing = both_values(ConditionState.VARIED), both_values(ConditionState.DIFFERS, ConditionState.WAIVED)
-    return [
+    sentences = [
         same and _("Same in both runs: {conditions}.", conditions=same),
         varied and _("Changed on purpose: {conditions}.", conditions=varied),
-        differing and _("Different in the two runs: {conditions}.", conditions=differing),
+        differing and _("Differing or waived: {conditions}.", conditions=differing),
     ]
+    return [sentence for sentence in sentences if sentence]

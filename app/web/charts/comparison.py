@@ -1,15 +1,20 @@
-"""A difference with its interval, drawn against zero."""
+"""Differences with their intervals, drawn against zero."""
 
 from typing import Any
 
 from ...analysis.comparison import Comparison
+from ...analysis.comparison.slices import Slices
 from ...domain.language import _
-from .figures import Axis, error_bars, figure, plain, vertical_line
+from ...domain.units import level_text
+from ...stats import Verdict
+from .figures import ACCENT, MUTED, Axis, error_bars, figure, named_rows, plain, vertical_line
+
+ROW_HEIGHT = 24
 
 
 def axis(view: Comparison) -> Axis:
     """Centred on zero, so that better and worse get equal room."""
-    reach = max(abs(view.difference.low or 0), abs(view.difference.high or 0))
+    reach = max(abs(view.difference.low or 0), abs(view.difference.high or 0), view.query.margin or 0)
     return Axis.around([], -reach, reach)
 
 
@@ -17,14 +22,50 @@ def difference(view: Comparison) -> dict[str, Any]:
     units = view.units
     hover = f"{units.change(view.difference.value)} {units.change_interval(view.difference)}"
     sides = [_("← worse"), _("better →")] if units.higher_is_better else [_("← better"), _("worse →")]
+    margins = (-view.query.margin, view.query.margin) if view.query.margin else ()
     corner = {"xref": "paper", "yref": "paper", "y": 1, "showarrow": False}
     title = _("Difference in points") if units.is_percent else _("Difference in {metric}", metric=units.metric)
     return figure(
         [error_bars([view.difference], [0], [hover], units.factor)],
         f"{view.title} ({view.status.label})",
-        height=130,
+        height=110,
         xaxis={"range": axis(view).shown(units.factor), "title": {"text": plain(title), "font": {"size": 12}}},
         yaxis={"visible": False, "range": [-1, 1]},
-        shapes=[vertical_line(0)],
+        shapes=[vertical_line(0), *(vertical_line(edge * units.factor, "dot") for edge in margins)],
         annotations=[corner | {"x": x, "text": text} for x, text in enumerate(sides)],
+    )
+
+
+def slices_axis(slices: Slices) -> Axis:
+    return Axis.around((row.difference for row in slices.rows), 0)
+
+
+def forest(view: Comparison, slices: Slices) -> dict[str, Any]:
+    units = view.units
+    traces = []
+    for resolved, colour in ((True, ACCENT), (False, MUTED)):
+        rows = {
+            place: row.difference
+            for place, row in enumerate(slices.rows)
+            if (row.verdict in (Verdict.BETTER, Verdict.WORSE)) is resolved
+        }
+        hover = [
+            f"{slices.rows[place].name}: {units.change(each.value)} {units.change_interval(each)}"
+            for place, each in rows.items()
+        ]
+        traces.append(error_bars(list(rows.values()), list(rows), hover, units.factor, colour))
+    title = _(
+        "{title}, by {label}, with {level} intervals corrected for the number of slices. Status: {status}",
+        title=view.title,
+        label=slices.label,
+        level=level_text(view.query.level),
+        status=view.status.label,
+    )
+    return figure(
+        traces,
+        title,
+        height=40 + ROW_HEIGHT * len(slices.rows),
+        xaxis={"range": slices_axis(slices).shown(units.factor), "side": "top"},
+        yaxis=named_rows([row.name for row in slices.rows]),
+        shapes=[vertical_line(0)],
     )

@@ -1,23 +1,48 @@
 """Two runs compared."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import ValidationError
 
 from ...analysis.comparison import CompareQuery, Comparison, comparison
+from ...analysis.comparison.choosing import choices
+from ...analysis.comparison.query import MarginInPoints
 from ...domain.errors import InputError
 from ...domain.language import _
+from ...domain.text import clean_name
+from ...domain.validation import field_errors
+from ...store.database import Transaction
 from ..dependencies import Snapshot
 from ..rendering import redirect, render
 from ..security.access import VIEWERS
+
+# A mistake in one of these is shown beside its field, on the comparison that is left without the fields named here.
+_CORRECTABLE = {
+    "margin": ("margin",),
+    "margin_points": ("margin_points",),
+    "reason": ("reason", "waive"),
+    "level": ("level",),
+    "slice_by": ("slice_by",),
+}
 
 router = APIRouter(dependencies=[VIEWERS], tags=["compare"])
 
 
 @router.get("/compare", include_in_schema=False)
-def compare_page(request: Request, tx: Snapshot, query: Annotated[CompareQuery, Query()]) -> HTMLResponse:
-    return render(request, "pages/compare.html", view=comparison(tx, query))
+def compare_page(request: Request, tx: Snapshot) -> Response:
+    params = request.query_params
+    typed = {key: params.getlist(key) if key in ("waive", "vary") else value for key, value in params.items() if value}
+    if not typed.get("base") or not typed.get("new"):
+        return _chooser(request, tx)
+    if typed["base"] == typed["new"]:
+        return _chooser(request, tx, _("Choose two different runs."))
+    view, errors = _despite_mistakes(tx, typed)
+    if "margin_points" in typed and not errors:
+        # Shares and exports take the page's address, so it must be the one that the JSON twin reads.
+        return redirect(request, "/compare", **view.query.params())
+    return render(request, "pages/compare.html", 422 if errors else 200, view=view, errors=errors, typed=typed)
 
 
 @router.get("/compare/ticked", include_in_schema=False)
@@ -36,3 +61,24 @@ def compare_ticked(request: Request) -> RedirectResponse:
 def get_comparison(tx: Snapshot, query: Annotated[CompareQuery, Query()]) -> Comparison:
     """Whether two runs were measured the same way and, if so, whether their difference is real."""
     return comparison(tx, query)
+
+
+def _despite_mistakes(tx: Transaction, typed: dict[str, Any]) -> tuple[Comparison, dict[str, str]]:
+    try:
+        in_points = {"margin": MarginInPoints.model_validate(typed).margin} if "margin_points" in typed else {}
+        return comparison(tx, CompareQuery.model_validate(typed | in_points)), {}
+    except (InputError, ValidationError) as error:
+        errors = {error.field or "": str(error)} if isinstance(error, InputError) else field_errors(error.errors())
+        dropped = {key for field in errors for key in _CORRECTABLE.get(field, ())} & typed.keys()
+        if not dropped:
+            raise
+    view, others = _despite_mistakes(tx, {key: value for key, value in typed.items() if key not in dropped})
+    return view, errors | others
+
+
+def _chooser(request: Request, tx: Transaction, error: str | None = None) -> HTMLResponse:
+    base, new, benchmark = (clean_name(request.query_params.get(key, "")) for key in ("base", "new", "benchmark"))
+    offered = choices(tx, benchmark, [base, new])
+    return render(
+        request, "pages/choose_runs.html", 422 if error else 200, choices=offered, base=base, new=new, error=error
+    )

@@ -1,0 +1,142 @@
+"""The items of a comparison, filtered, searched and paged."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from pydantic import AfterValidator, BaseModel, Field
+
+from ..domain import limits
+from ..domain.errors import InputError
+from ..domain.language import _
+from ..domain.notices import Notice
+from ..domain.runs import Run
+from ..domain.text import folded, storable
+from ..domain.units import Units
+from ..domain.waivers import Waiver
+from ..store.database import Transaction
+from ..store.texts import text_chunks
+from .comparability import Status
+from .comparison import CompareQuery
+from .comparison.outcomes import ItemFilter, Mask, Outcomes
+from .item_texts import ComparedItem, compared_items
+from .pairs import Pair, load_pair
+from .queries import Name
+
+PAGE_SIZE = 25
+# Items whose texts are held at once while all are written out.
+BATCH = 5000
+BYTES_PER_ID = 100
+
+
+class ItemQuery(CompareQuery):
+    show: ItemFilter = ItemFilter.REGRESSED
+    search: Name = Field("", description="A phrase in an item's id, labels, question, target or responses.")
+    slice: Annotated[str, Field(max_length=limits.NAME_LENGTH), AfterValidator(storable)] | None = Field(
+        None, description="Only the items with this value of the label `slice_by`."
+    )
+    page: int = Field(1, ge=1, le=limits.ITEMS)
+
+    @property
+    def comparison_params(self) -> dict[str, object]:
+        return self.params(show=None, search=None, slice=None, page=None)
+
+
+class RunName(BaseModel):
+    run_id: str
+    model: str
+    benchmark: str
+
+
+class ItemList(BaseModel):
+    status: Status
+    varied: list[str]
+    waivers: list[Waiver]
+    notices: list[Notice]
+    base_run: RunName
+    new_run: RunName
+    units: Units
+    has_texts: bool
+    # Among the items that match `search` and `slice`.
+    counts: dict[ItemFilter, int]
+    pages: int
+    items: list[ComparedItem]
+    query: ItemQuery
+
+
+def item_list(tx: Transaction, query: ItemQuery) -> ItemList:
+    """A page past the end gives the last one."""
+    outcomes, among = _selection(tx, query)
+    pair, places = outcomes.pair, outcomes.places(query.show, among)
+    pages = max(1, math.ceil(len(places) / PAGE_SIZE))
+    page = min(query.page, pages)
+    return ItemList(
+        status=pair.assessment.status,
+        varied=pair.assessment.varied,
+        waivers=pair.assessment.waivers,
+        notices=pair.assessment.notices,
+        base_run=_name(pair.base.run),
+        new_run=_name(pair.new.run),
+        units=Units.of(pair.base.metric),
+        has_texts=pair.base.run.has_texts or pair.new.run.has_texts,
+        counts=outcomes.counts(among),
+        pages=pages,
+        items=compared_items(tx, outcomes, places[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist()),
+        query=query.model_copy(update={"page": page}),
+    )
+
+
+def every_item(tx: Transaction, query: ItemQuery) -> tuple[Pair, Iterator[ComparedItem]]:
+    """The items of all pages, in the order of their ids, which keeps each batch to few chunks of text."""
+    outcomes, among = _selection(tx, query)
+    places = sorted(outcomes.places(query.show, among).tolist())
+    batches = (compared_items(tx, outcomes, places[start : start + BATCH]) for start in range(0, len(places), BATCH))
+    return outcomes.pair, (item for batch in batches for item in batch)
+
+
+def _selection(tx: Transaction, query: ItemQuery) -> tuple[Outcomes, Mask]:
+    pair = load_pair(tx, query)
+    if not pair.assessment.allows_verdict:
+        raise InputError(_("These runs cannot be compared, so neither can their items. The comparison says why."))
+    if not pair.paired:
+        raise InputError(_("Comparing item by item needs both runs' per-item scores, on mostly the same items."))
+    items = pair.alignment.items
+    among = np.ones(len(items), dtype=np.bool_)
+    if query.slice is not None:
+        if query.slice_by not in items.labels:
+            labels = ", ".join(items.labels)
+            raise InputError(
+                _("A slice needs slice_by to name an item label ({labels}).", labels=labels), field="slice_by"
+            )
+        among &= np.array([value == query.slice for value in items.labels[query.slice_by or ""]])
+    if query.search:
+        among &= _matches(tx, pair, folded(query.search))
+    return Outcomes(pair), among
+
+
+def _matches(tx: Transaction, pair: Pair, phrase: str) -> Mask:
+    items = pair.alignment.items
+    in_texts = _ids_with(tx, pair.base.run, phrase) | _ids_with(tx, pair.new.run, phrase)
+    matches = np.array([item_id in in_texts or phrase in folded(item_id) for item_id in items.ids])
+    for label, values in items.labels.items():
+        matches |= np.array([phrase in folded(value) for value in sorted(set(values))])[items.codes(label)]
+    return matches
+
+
+def _ids_with(tx: Transaction, run: Run, phrase: str) -> frozenset[str]:
+    """Remembered, so that paging through a search reads the texts once."""
+
+    def scan() -> frozenset[str]:
+        return frozenset(
+            item_id
+            for chunk in text_chunks(tx, run.id)
+            for item_id, text in chunk.unpack().items()
+            if any(phrase in folded(part) for part in (text.question, text.target, *text.responses))
+        )
+
+    return tx.remembered(("item search", run.id, phrase), scan, lambda ids: BYTES_PER_ID * len(ids))
+
+
+def _name(run: Run) -> RunName:
+    return RunName(run_id=run.id, model=run.model, benchmark=run.benchmark)

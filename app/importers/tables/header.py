@@ -76,8 +76,8 @@ def trimmed(table: Table) -> Table:
     filled = sum((column.where(bool) for column in columns), np.zeros(len(table), dtype=np.uint16))
     dropped = np.ones(len(table), dtype=np.bool_)
     for column in columns:
-        if not column.header.startswith("#"):
-            dropped &= column.where(lambda cell, name=column.header: plain(cell) == name)  # type: ignore[misc]
+        if not column.header.startswith("#") and dropped.any():
+            dropped &= column.map(plain).where(column.header.__eq__)
     dropped |= (filled == 0) | ((filled == 1) & columns[0].where(_FENCE.fullmatch))
     # Beside an empty score a lone word may be an item's id, but a sentence is a note.
     alone = (filled == 1) & columns[0].where(lambda cell: cell.count(" ") >= (1 if len(columns) > 2 else 3))

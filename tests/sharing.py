@@ -1,5 +1,7 @@
 """Share pages through the API, and change runs behind them."""
 
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from app.store.runs import get_run, update_runs
@@ -25,3 +27,18 @@ def two_runs(client):
 def change_run(client, run_id, **fields):
     with client.app.state.database.write() as tx:
         update_runs(tx, [get_run(tx, run_id).model_copy(update=fields)])
+
+
+@contextmanager
+def later(monkeypatch, **interval):
+    """Move the clock by which shares expire and comments are counted."""
+
+    class Later(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(**interval)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("app.domain.shares.datetime", Later)
+        patch.setattr("app.store.shares.datetime", Later)
+        yield

@@ -34,13 +34,18 @@ class ViewKind:
 
         ViewKind("suite", r"/suites/(?P<id>\\w+)", SuiteQuery, SuiteView, suite_view, restore=restore_suite)
     """
-    # The view without whatever tells of runs that are not on the page, such as runs offered in place of these.
-    for_share: Callable[[Any], View] = lambda view: view
+    # Fields that tell of runs which are not on the page. A share has their defaults.
+    live_only: tuple[str, ...] = ()
+
+    def build_shared(self, tx: Transaction, query: Query) -> View:
+        fields = self.view.model_fields
+        blanks = {name: fields[name].get_default(call_default_factory=True) for name in self.live_only}
+        return self.build(tx, query).model_copy(update=blanks)
 
 
 VIEW_KINDS = [
     ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard),
-    ViewKind("comparison", "/compare", CompareQuery, Comparison, comparison),
+    ViewKind("comparison", "/compare", CompareQuery, Comparison, comparison, live_only=("alternatives",)),
 ]
 
 

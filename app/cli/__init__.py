@@ -14,6 +14,7 @@ from .importing import import_
 from .listing import leaderboard, runs
 from .options import USAGE_ERROR
 from .serving import demo, serve
+from .verify import verify
 
 commands = typer.Typer(
     help="Review model eval results, with honest intervals and measurement conditions.",
@@ -28,6 +29,7 @@ commands.command("import")(import_)
 commands.command()(runs)
 commands.command()(leaderboard)
 commands.command()(compare)
+commands.command()(verify)
 commands.command()(backup)
 commands.command()(restore)
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from secrets import token_urlsafe
+from secrets import token_hex
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -13,7 +13,8 @@ from .text import clean_name, storable
 
 # Of a stored share and of its evidence file. A release reads every earlier format.
 FORMAT_VERSION = 1
-TOKEN_BYTES = 24
+# Written in hex, because chats drop a final hyphen or underscore from a link.
+TOKEN_BYTES = 20
 PATH_LENGTH = 16_000
 TITLE_LENGTH = 120
 NOTE_LENGTH = 2000
@@ -97,7 +98,7 @@ class ShareState(StrEnum):
 
 
 class Share(BaseModel):
-    token: str = Field(default_factory=lambda: token_urlsafe(TOKEN_BYTES))
+    token: str = Field(default_factory=lambda: token_hex(TOKEN_BYTES))
     facts: ShareFacts
     # The live page's address and title, for the list of shares.
     path: str

@@ -1,6 +1,6 @@
 """Shares, and the comments on them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -21,6 +21,7 @@ from ..domain.shares import (
 from ..domain.text import storable
 from ..domain.texts import zstd
 from .database import Transaction
+from .runs import runs
 from .schema import Moment, metadata
 
 shares = Table(
@@ -112,6 +113,12 @@ def add_comment(tx: Transaction, share: Share, typed: NewComment) -> Comment:
     row = {"token": share.token, "number": len(earlier) + 1, "document": comment.model_dump_json()}
     tx.connection.execute(insert(share_comments), row)
     return comment
+
+
+def stored_order(tx: Transaction, benchmarks: Collection[str]) -> list[str]:
+    """The ids of these benchmarks' runs. Ties go to the run stored first, so evidence keeps this order."""
+    query = select(runs.c.id).where(runs.c.benchmark.in_(benchmarks)).order_by(runs.c.number)
+    return list(tx.connection.execute(query).scalars())
 
 
 def _share(row: Row[Any]) -> Share:

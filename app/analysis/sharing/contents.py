@@ -3,10 +3,11 @@
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ...domain.language import SOURCE_LANGUAGE, current_language
 from ...domain.shares import ShareFacts
+from ..item_texts import ComparedItem
 from ..view_kinds import ViewKind, kind_named
 from ..views import View
 from .changes import Baseline
@@ -16,7 +17,9 @@ from .provenance import Provenance
 class AboutShare(Provenance, ShareFacts):
     """The `share` object of a share's JSON. It holds neither the link nor the server's address."""
 
+    # The evidence file's own copy of this object has neither of these.
     evidence_sha256: str | None = None
+    item_texts: list[ComparedItem] = Field(default_factory=list)
 
 
 class Contents(BaseModel):

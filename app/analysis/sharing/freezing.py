@@ -1,22 +1,42 @@
 """Make a share."""
 
+import hashlib
 from datetime import UTC, datetime
 
 from ...domain.shares import NewShare, Share, ShareFacts
 from ...settings import VERSION
-from ...store.database import Database
-from ...store.runs import get_runs
+from ...store.database import Database, Transaction
 from ...store.shares import add_share
+from ..comparison import CompareQuery
+from ..item_texts import ComparedItem, ItemSide, changed_item_texts
+from ..queries import Query
 from ..view_kinds import resolve
 from .changes import baseline
 from .contents import AboutShare, Contents
-from .provenance import neighbours, provenance
+from .evidence import write_evidence
+from .inputs import gather
+from .provenance import neighbours, provenance, shown_runs
 from .trees import as_json
+
+# A share is read whole on every visit, and one agent's transcript can run to megabytes.
+ITEMS_WITH_TEXTS = 100
+RESPONSES_PER_ITEM = 10
+CHARACTERS_PER_TEXT = 5000
 
 
 def create_share(database: Database, asked: NewShare, author: str | None) -> Share:
     kind, query = resolve(asked.path)
     now = datetime.now(UTC)
+    expires_at = asked.expiry(now)
+    # One snapshot, so that the page and its evidence agree. No writer waits for it.
+    with database.read() as tx:
+        view = kind.build_shared(tx, query)
+        view_json = as_json(view)
+        runs = shown_runs(tx, view)
+        others = neighbours(tx, runs)
+        origins = provenance(tx, view_json, runs, others)
+        inputs = gather(tx, kind, query, view, runs, others)
+        texts = _item_texts(tx, query) if asked.include_texts else []
     facts = ShareFacts(
         product_version=VERSION,
         kind=kind.name,
@@ -24,20 +44,32 @@ def create_share(database: Database, asked: NewShare, author: str | None) -> Sha
         note=asked.note,
         created_at=now,
         created_by=author,
-        expires_at=asked.expiry(now),
-        includes_texts=False,
+        expires_at=expires_at,
+        includes_texts=bool(texts),
         allows_comments=asked.allow_comments,
     )
-    # One snapshot, so that the page and its evidence agree. Nobody waits for it.
-    with database.read() as tx:
-        view = kind.for_share(kind.build(tx, query))
-        view_json = as_json(view)
-        stored = get_runs(tx, view.run_ids)
-        runs = [stored[run_id] for run_id in dict.fromkeys(view.run_ids)]
-        others = neighbours(tx, runs)
-        about = AboutShare(**dict(facts), **dict(provenance(tx, view_json, runs, others)))
+    evidence = write_evidence(as_json(facts) | as_json(origins), as_json(query), view_json, inputs)
+    about = AboutShare(
+        **dict(facts), **dict(origins), evidence_sha256=hashlib.sha256(evidence).hexdigest(), item_texts=texts
+    )
     contents = Contents(view_json=view_json, share_json=as_json(about), baseline=baseline(runs, others))
     share = Share(facts=facts, path=asked.path.removeprefix("/api/v1"), page_title=view.title)
     with database.write(changes_results=False) as tx:
-        add_share(tx, share, contents.model_dump_json().encode(), b"{}")
+        add_share(tx, share, contents.model_dump_json().encode(), evidence)
     return share
+
+
+def _item_texts(tx: Transaction, query: Query) -> list[ComparedItem]:
+    items = changed_item_texts(tx, query, ITEMS_WITH_TEXTS) if isinstance(query, CompareQuery) else []
+    return [item.model_copy(update={"base": _shortened(item.base), "new": _shortened(item.new)}) for item in items]
+
+
+def _shortened(side: ItemSide) -> ItemSide:
+    # Responses past those shown stay as blanks: each is matched to its attempt by its place.
+    responses = [_cut(text) if place < RESPONSES_PER_ITEM else "" for place, text in enumerate(side.responses)]
+    texts = {"question": _cut(side.question), "target": _cut(side.target), "responses": responses}
+    return side.model_copy(update=texts)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= CHARACTERS_PER_TEXT else f"{text[:CHARACTERS_PER_TEXT]}…"

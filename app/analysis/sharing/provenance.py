@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from ...domain.estimates import Method
 from ...domain.runs import Run, SourceFile
 from ...store.database import Transaction
-from ...store.runs import RunFilter, find_runs
+from ...store.runs import RunFilter, find_runs, get_runs
 from ..checklist import ChecklistItem, checklist
 from ..comparability import Status, weakest
 from ..measurements import measure
+from ..views import View
 from .trees import objects_in, texts_under
 
 
@@ -72,6 +73,11 @@ class Provenance(BaseModel):
             name = run.model if one_benchmark else f"{run.model} · {run.benchmark}"
             names[run.id] = f"{name} ({run.id})" if alike[run.model, run.benchmark] > 1 else name
         return names
+
+
+def shown_runs(tx: Transaction, view: View) -> list[Run]:
+    stored = get_runs(tx, view.run_ids)
+    return [stored[run_id] for run_id in dict.fromkeys(view.run_ids)]
 
 
 def neighbours(tx: Transaction, runs: Sequence[Run]) -> list[Run]:

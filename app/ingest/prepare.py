@@ -1,7 +1,7 @@
 """From uploaded files to runs that are ready to save. Nothing is stored here, so a preview is the same call."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..domain import limits
@@ -10,12 +10,15 @@ from ..domain.language import _
 from ..domain.notices import Notice
 from ..domain.notices.importing import NO_SCORE
 from ..domain.runs import Run, RunData
+from ..domain.text import digest
 from ..importers.files import InputFile
 from ..importers.formats import read_files
 from ..importers.parsed import ParsedRun
 from ..importers.reading import Question, Reading, TableReading
+from ..importers.recorded import without_secrets
 from ..importers.unpack import unpack
 from . import late_samples
+from .remembering import Answers, Memory, lessons
 from .runs import Delivery, settle_run
 
 FindByHarnessId = Callable[[str], Sequence[Run]]
@@ -26,17 +29,21 @@ class Prepared:
     runs: list[RunData] = field(default_factory=list)
     # Each run's place in the import: `KEY@#3=VALUE` speaks of that run alone.
     numbers: list[int] = field(default_factory=list)
+    # Changes when the numbers come to stand for other runs.
+    numbering: str = ""
     # Stored runs, under their own ids, with the per-item scores that came for them.
     completions: list[RunData] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     tables: list[TableReading] = field(default_factory=list)
+    # What to remember for each table's header once the runs are saved.
+    lessons: dict[str, Answers] = field(default_factory=dict)
 
     def require_complete(self) -> None:
         """Refuse an import that has an open question, or nothing to store."""
         if self.questions:
             asked = dict.fromkeys(f"{question.file}: {question.message}" for question in self.questions)
-            raise AnswerNeeded("\n".join(asked), field=self.questions[0].option)
+            raise AnswerNeeded("\n".join(map(without_secrets, asked)), field=self.questions[0].option)
         if not self.runs and not self.completions:
             reasons = [notice.message for notice in self.notices]
             raise InputError("\n".join([_("No results were found, so nothing was stored."), *reasons]), field="files")
@@ -50,9 +57,25 @@ def prepare(
     find_stored: FindByHarnessId = lambda harness_run_id: (),
 ) -> Prepared:
     """Archives are unpacked into `scratch`, which the caller removes."""
-    read_files(unpack(files, scratch, reading), reading)
+    read(files, scratch, reading)
+    return settle(reading, delivery, find_stored)
+
+
+def read(files: Sequence[InputFile], scratch: Path, reading: Reading, memory: Memory | None = None) -> None:
+    """The slow half of `prepare`: what the files say."""
+    plain = unpack(files, scratch, reading)
+    if memory:
+        reading.recall = memory.recall
+    read_files(plain, reading)
+    if memory:
+        memory.answer_questions(plain, reading)
     if len(reading.runs) > limits.RUNS:
         raise TooLarge(_("One import can hold at most {limit:,} runs.", limit=limits.RUNS))
+
+
+def settle(found: Reading, delivery: Delivery, find_stored: FindByHarnessId) -> Prepared:
+    """The quick half: apply what a person stated. `found` is left as it was, so it can be settled again."""
+    reading = replace(found, notices=[*found.notices], questions=[*found.questions], on_file=lambda file: None)
     prepared = Prepared(notices=reading.notices, questions=reading.questions, tables=reading.tables)
     unclaimed = _complete_stored(reading, find_stored, prepared)
     failed: set[InputFile] = set()
@@ -70,7 +93,16 @@ def prepare(
     for number, data in sorted(unique.values(), key=lambda entry: entry[0]):
         prepared.numbers.append(number)
         prepared.runs.append(data)
+    prepared.numbering = digest([(each.files[0].name, each.model, each.benchmark) for each in unclaimed])
+    kept = [parsed for parsed in unclaimed if parsed.files[0] not in failed]
+    prepared.lessons = lessons(reading.tables, kept, reading.options)
+    prepared.notices = [_without_secrets(notice) for notice in prepared.notices]
     return prepared
+
+
+def _without_secrets(notice: Notice) -> Notice:
+    """A notice on a skipped file quotes its name and its text, and a folder of results may hold a `.env`."""
+    return Notice(code=notice.code, params={name: without_secrets(value) for name, value in notice.params.items()})
 
 
 def _settled(parsed: ParsedRun, number: int, reading: Reading, delivery: Delivery) -> RunData | None:

@@ -16,6 +16,7 @@ from ..domain.options import ImportOptions
 from ..domain.runs import Run, RunData
 from ..domain.text import clean_name, storable
 from ..importers.parsed import ParsedMetric, ParsedRun
+from ..importers.recorded import without_secrets
 from .identity import with_id
 from .metrics import Answers, settle_metric
 
@@ -69,7 +70,7 @@ def settle_run(parsed: ParsedRun, number: int, options: ImportOptions, delivery:
         stated=stated,
         recorded={
             clean_name(key): storable(str(value))[:RECORDED_LENGTH]
-            for key, value in parsed.recorded.items()
+            for key, value in without_secrets(parsed.recorded).items()
             if value not in (None, "")
         },
         metrics=metrics,
@@ -80,7 +81,7 @@ def settle_run(parsed: ParsedRun, number: int, options: ImportOptions, delivery:
         tokens=parsed.tokens,
         reported_by=clean_name(reported_by)[: limits.NAME_LENGTH] if reported_by else None,
         import_id=delivery.id,
-        files=[file.source.model_copy(update={"name": clean_name(file.name)}) for file in parsed.files],
+        files=[file.source.model_copy(update={"name": clean_name(file.source.name)}) for file in parsed.files],
         harness_run_id=clean_name(parsed.harness_run_id)[: limits.NAME_LENGTH] if parsed.harness_run_id else None,
         started_at=_in_utc(parsed.started_at),
         notices=notices,

@@ -9,7 +9,7 @@ from ..domain.notices.importing import ALREADY_STORED, RUNS_COMPLETED, RUNS_REST
 from ..domain.runs import Edit, Run, RunData, RunIdentity
 from ..store.database import Transaction
 from ..store.edits import add_edits
-from ..store.runs import add_runs, get_runs, runs_by_digest, update_runs
+from ..store.runs import RunFilter, add_runs, find_runs, get_runs, runs_by_digest, update_runs
 from ..store.scores import add_scores
 from ..store.texts import add_texts
 from . import late_samples
@@ -39,6 +39,7 @@ class Saved:
     runs: list[Run]
     notices: list[Notice]
     changed: bool
+    added: int
 
 
 _COUNTED = {Action.KEEP: ALREADY_STORED, Action.RESTORE: RUNS_RESTORED, Action.COMPLETE: RUNS_COMPLETED}
@@ -63,7 +64,7 @@ def plan(tx: Transaction, prepared: Prepared) -> list[Step]:
             steps.append(Step(Action.ADD, _changed(data, notices=notices), identity))
         else:
             steps.append(Step(Action.ADD, data, identity))
-    steps = _with_earlier_sources(steps, prepared)
+    steps = _with_earlier_sources(tx, steps, prepared)
     current = get_runs(tx, [data.run.id for data in prepared.completions])
     return steps + [_for_stored(current[data.run.id], data, identify(data)) for data in prepared.completions]
 
@@ -85,7 +86,8 @@ def save(tx: Transaction, prepared: Prepared, delivery: Delivery) -> Saved:
         add_texts(tx, data)
     counts = Counter(step.action for step in steps)
     notices = [kind(count=counts[action]) for action, kind in _COUNTED.items() if counts[action]]
-    return Saved([step.data.run for step in steps], prepared.notices + notices, bool(changed or with_items))
+    runs = [step.data.run for step in steps]
+    return Saved(runs, prepared.notices + notices, bool(changed or with_items), counts[Action.ADD])
 
 
 def _is_same_run(stored: Run, arrived: Run) -> bool:
@@ -102,17 +104,29 @@ def _for_stored(stored: Run, arrived: RunData, identity: RunIdentity) -> Step:
     return Step(action, RunData(stored.model_copy(update={"archived": False})), identity)
 
 
-def _with_earlier_sources(steps: list[Step], prepared: Prepared) -> list[Step]:
+def _with_earlier_sources(tx: Transaction, steps: list[Step], prepared: Prepared) -> list[Step]:
     """A table sent again with one more row is still one source, so the new row ranks with the old ones."""
     files = [data.run.files[0].sha256 if data.run.files else "" for data in prepared.runs]
     pairs = list(zip(files, steps, strict=True))
-    earlier = {file: step.data.run.import_id for file, step in pairs if step.action is not Action.ADD}
+    repeated: dict[str, list[Run]] = {file: [] for file, step in pairs if step.action is Action.ADD}
+    for file, step in pairs:
+        if file in repeated and step.action is not Action.ADD:
+            repeated[file].append(step.data.run)
+    earlier = {file: source for file, runs in repeated.items() if runs and (source := _repeated_import(tx, runs))}
     return [
         replace(step, data=_changed(step.data, import_id=earlier[file]))
         if step.action is Action.ADD and file in earlier
         else step
         for file, step in pairs
     ]
+
+
+def _repeated_import(tx: Transaction, repeated: list[Run]) -> str | None:
+    """The import that most of these runs came in, if they are most of it. One copied baseline is not."""
+    [(import_id, count)] = Counter(run.import_id for run in repeated).most_common(1)
+    benchmarks = {run.benchmark for run in repeated if run.import_id == import_id}
+    stored = [run for name in benchmarks for run in find_runs(tx, RunFilter(benchmark=name))]
+    return import_id if 2 * count > sum(run.import_id == import_id for run in stored) else None
 
 
 def _changed(data: RunData, **fields: object) -> RunData:

@@ -1,0 +1,120 @@
+"""The upload form: files, a pasted table or one typed result. Each leads to a preview."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse
+from starlette.datastructures import FormData
+
+from ...domain import limits
+from ...domain.errors import InputError, TooLarge
+from ...domain.language import _
+from ...domain.notices.importing import FILE_SKIPPED
+from ...domain.text import storable
+from ...ingest.drafts import Checked, Place, options_from, start_draft, start_text_draft
+from ...ingest.staging import Stage
+from ...ingest.typed import FIELDS, one_row_table
+from ...store.database import Database
+from ...store.presets import list_presets
+from ..answer_fields import AnswerFields, changed_answers
+from ..dependencies import Store
+from ..errors import status_of
+from ..receiving import TEXT_BYTES, Staged, Upload
+from ..rendering import redirect, render, url
+from ..security.access import EDITORS, Author
+
+Way = Literal["files", "paste", "type"]
+FORM_FIELDS = 5000
+
+router = APIRouter(dependencies=[EDITORS], include_in_schema=False)
+
+
+async def _posted(request: Request) -> FormData:
+    """Field names hold file names and condition keys, so they cannot be declared."""
+    return await request.form(max_files=0, max_fields=FORM_FIELDS, max_part_size=TEXT_BYTES)
+
+
+Posted = Annotated[FormData, Depends(_posted)]
+
+
+def text_of(posted: FormData, name: str) -> str:
+    return storable(str(posted.get(name, "")))
+
+
+def upload_form(
+    request: Request,
+    database: Database,
+    way: Way = "files",
+    status: int = 200,
+    *,
+    typed: Mapping[str, str] | None = None,
+    errors: Mapping[str, str] | None = None,
+    fields: AnswerFields | None = None,
+    token: str | None = None,
+) -> HTMLResponse:
+    """`token` is that of a pasted table which could not be read, but may be with answers."""
+    with database.read() as tx:
+        presets = list_presets(tx)
+    state = {"typed": typed or {}, "errors": errors or {}, "fields": fields or AnswerFields({}, {}), "token": token}
+    return render(request, "pages/upload.html", status, way=way, presets=presets, limits=limits, **state)
+
+
+@router.get("/upload")
+def upload_page(request: Request, database: Store, way: Way = "files") -> HTMLResponse:
+    return upload_form(request, database, way)
+
+
+@router.post("/upload", max_body_size=limits.UPLOAD_BYTES)
+def upload_files(request: Request, database: Store, author: Author, upload: Upload) -> Response:
+    try:
+        start_draft(upload.stage, upload.files, author)
+    except InputError as error:
+        return upload_form(request, database, "files", 422, errors={"files": str(error)})
+    # The page's script asks for the address, so that it can show progress while the files are read.
+    if request.headers.get("accept") == "application/json":
+        return JSONResponse({"preview": url(request, f"/upload/preview/{upload.stage.token}")}, 201)
+    return _to_preview(request, upload.stage)
+
+
+@router.post("/upload/paste")
+def paste_table(request: Request, database: Store, author: Author, posted: Posted, stage: Staged) -> Response:
+    typed = {"table": text_of(posted, "table")}
+    if not typed["table"].strip():
+        return upload_form(request, database, "paste", 422, errors={"table": _("Paste a table with its header row.")})
+    try:
+        checked = start_text_draft(stage, "pasted.txt", typed["table"], author, {}).check(database)
+    except TooLarge as error:
+        stage.discard()
+        return upload_form(request, database, "paste", status_of(error), typed=typed, errors={"table": str(error)})
+    if checked.can_save or checked.prepared.questions:
+        return _to_preview(request, stage)
+    errors = {"table": _why_unread(checked)}
+    return upload_form(request, database, "paste", 422, typed=typed, errors=errors, token=stage.token)
+
+
+@router.post("/upload/type")
+def type_result(request: Request, database: Store, author: Author, posted: Posted, stage: Staged) -> Response:
+    typed = {name: text_of(posted, name) for name in FIELDS}
+    answers: dict[Place, str] = changed_answers(posted.multi_items(), {})
+    table, errors = one_row_table(typed)
+    refused = options_from(answers)[1]
+    if not errors and not refused:
+        checked = start_text_draft(stage, "typed.csv", table, author, answers).check(database)
+        if checked.can_save or checked.prepared.questions:
+            return _to_preview(request, stage)
+        stage.discard()
+        refused = checked.errors
+        errors = {} if refused else {"score": _why_unread(checked)}
+    fields = AnswerFields(answers, refused)
+    return upload_form(request, database, "type", 422, typed=typed, errors=errors, fields=fields)
+
+
+def _to_preview(request: Request, stage: Stage) -> Response:
+    return redirect(request, f"/upload/preview/{stage.token}")
+
+
+def _why_unread(checked: Checked) -> str:
+    notices = checked.prepared.notices
+    reasons = [str(each.params["reason"]) if each.code == FILE_SKIPPED.code else each.message for each in notices]
+    return "\n".join(reasons) or _("No results were found, so nothing was stored.")

@@ -1,0 +1,117 @@
+"""An upload's preview, its saving, and the page that says what was saved."""
+
+from contextlib import suppress
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse
+
+from ...analysis.leaderboard import LeaderboardQuery, leaderboard
+from ...domain import limits
+from ...domain.errors import NotFound, TooLarge
+from ...domain.language import _
+from ...ingest.drafts import Checked, Draft, open_draft, progress_of
+from ...ingest.staging import Gone, Stage
+from ...store.database import Database
+from ...store.receipts import find_receipt
+from ..answer_fields import changed_answers, written_answers
+from ..dependencies import Snapshot, Store
+from ..errors import status_of
+from ..rendering import redirect, render
+from ..security.access import EDITORS, Author
+from ..upload_preview import preview
+from .upload import Posted, text_of, upload_form
+
+router = APIRouter(dependencies=[EDITORS], include_in_schema=False)
+
+RunNumber = Annotated[int | None, Query(ge=1, le=limits.RUNS)]
+
+
+@router.get("/upload/preview/{token}")
+def preview_page(request: Request, database: Store, author: Author, token: str, run: RunNumber = None) -> Response:
+    try:
+        with open_draft(token, author) as draft:
+            return _shown(request, database, draft, _checked(draft, database), run)
+    except (Gone, TooLarge) as error:
+        return _without_draft(request, database, token, error)
+
+
+@router.post("/upload/preview/{token}")
+def answer_or_save(
+    request: Request, database: Store, author: Author, posted: Posted, token: str, run: RunNumber = None
+) -> Response:
+    """The button that was pressed is `action`: save, discard, or none to update. `run` is the run being edited."""
+    action, lines = text_of(posted, "action"), text_of(posted, "lines")
+    written, error = written_answers(lines)
+    try:
+        with open_draft(token, author) as draft:
+            if action == "discard":
+                draft.stage.discard()
+                return redirect(request, "/upload")
+            draft.answer(changed_answers(posted.multi_items(), draft.answers) | written)
+            checked = _checked(draft, database)
+            if action == "save" and checked.can_save and not (error or checked.renumbered):
+                draft.save(checked)
+                return redirect(request, f"/upload/saved/{draft.stage.id}")
+            status = 422 if error or checked.errors or action == "save" else 200
+            return _shown(request, database, draft, checked, run, status, lines if error else "", error)
+    except (Gone, TooLarge) as gone:
+        return _without_draft(request, database, token, gone)
+
+
+@router.get("/upload/preview/{token}/progress")
+def reading_progress(token: str) -> JSONResponse:
+    return JSONResponse(progress_of(token).model_dump(), headers={"Cache-Control": "no-store"})
+
+
+@router.get("/upload/saved/{receipt_id}")
+def saved_page(request: Request, tx: Snapshot, receipt_id: str) -> HTMLResponse:
+    receipt = find_receipt(tx, receipt_id)
+    if receipt is None:
+        raise NotFound(_("There is nothing at this address."))
+    if len(receipt.benchmarks) == 1:
+        query = LeaderboardQuery(benchmark=next(iter(receipt.benchmarks)))
+        # Its runs may have been archived or renamed since.
+        with suppress(NotFound):
+            view = leaderboard(tx, query)
+            return render(_as_leaderboard(request, query), "pages/upload_landing.html", view=view, receipt=receipt)
+    return render(request, "pages/upload_saved.html", receipt=receipt)
+
+
+def _checked(draft: Draft, database: Database) -> Checked:
+    try:
+        return draft.check(database)
+    except TooLarge:
+        draft.stage.discard()
+        raise
+
+
+def _shown(
+    request: Request,
+    database: Database,
+    draft: Draft,
+    checked: Checked,
+    run: int | None,
+    status: int = 200,
+    lines: str = "",
+    lines_error: str | None = None,
+) -> HTMLResponse:
+    with database.read() as tx:
+        view = preview(tx, draft, checked, run)
+    typed = {"lines": lines, "lines_error": lines_error}
+    return render(request, "pages/upload_preview.html", status, view=view, token=draft.stage.token, **typed)
+
+
+def _without_draft(request: Request, database: Database, token: str, error: Gone | TooLarge) -> Response:
+    receipt_id = Stage(token).id
+    with database.read() as tx:
+        if find_receipt(tx, receipt_id):
+            return redirect(request, f"/upload/saved/{receipt_id}")
+    return upload_form(request, database, "files", status_of(error), errors={"files": str(error)})
+
+
+def _as_leaderboard(request: Request, query: LeaderboardQuery) -> Request:
+    """Sharing and exports take a page's own address, which here must be the leaderboard's."""
+    path = request.scope.get("root_path", "") + "/leaderboard"
+    return Request({**request.scope, "path": path, "query_string": urlencode(query.params()).encode()})

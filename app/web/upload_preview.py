@@ -1,0 +1,199 @@
+"""What the preview of an upload shows. It joins the import's plan to the analysis, which know nothing of each other."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..analysis.arrivals import Destination, destinations
+from ..domain.conditions import Conditions, value_text
+from ..domain.language import _
+from ..domain.notices import Notice, ranked
+from ..domain.notices.importing import FILE_SKIPPED
+from ..domain.options import COLUMN_PREFIX
+from ..domain.runs import Run, RunData
+from ..importers.reading import ColumnReading, Question, TableReading
+from ..importers.recorded import REMOVED, is_secret, without_secrets
+from ..importers.tables.roles import LAYOUTS, ROLES
+from ..ingest.drafts import Checked, Draft, Place
+from ..ingest.importing import PRESET, REMEMBER
+from ..ingest.prepare import Prepared
+from ..ingest.saving import Action, Step, plan
+from ..store.database import Transaction
+from ..store.presets import list_presets
+from .answer_fields import AnswerFields
+
+RUNS_SHOWN = 500
+TABLES_SHOWN = 12
+COLUMNS_SHOWN = 80
+QUESTIONS_SHOWN = 30
+NAME_KEYS = ("model", "benchmark", "metric", "reported_by")
+TABLE_KEYS = ("layout", "scale", "direction", "range", "kind", "n", "plus_minus", "decimal", "encoding")
+# What can still be said of a run once its file is read.
+RUN_KEYS = (*NAME_KEYS, "n", "range", "direction")
+GENERAL_KEYS = (*NAME_KEYS, *TABLE_KEYS, PRESET, REMEMBER)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    run: Run
+    action: Action
+    # None where per-item files complete a stored run.
+    number: int | None
+    corrected: bool
+
+    @property
+    def scope(self) -> str:
+        return f"#{self.number}"
+
+    @property
+    def hints(self) -> dict[str, str]:
+        conditions = self.run.conditions_of(self.run.headline)
+        return {key: _("Now: {value}", value=value_text(value)[:80]) for key, value in conditions.items()}
+
+
+@dataclass(frozen=True)
+class MergedNotice:
+    """The first notice of a code stands for the others."""
+
+    notice: Notice
+    count: int
+
+
+@dataclass(frozen=True)
+class Asked:
+    file: str
+    message: str
+    key: str
+    scope: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    files: int
+    can_save: bool
+    counts: Counter[str]
+    destinations: list[Destination]
+    arrivals: dict[str, Arrival]
+    runs_left_out: int
+    notices: list[MergedNotice]
+    skipped: list[Notice]
+    questions: list[Asked]
+    questions_left_out: int
+    tables: list[TableReading]
+    tables_left_out: int
+    presets: dict[str, Conditions]
+    fields: AnswerFields
+    editing: Arrival | None
+    # Answers that no other part of the page has a field for.
+    other_answers: list[Place]
+    name_keys = NAME_KEYS
+    table_keys = TABLE_KEYS
+    run_keys = RUN_KEYS
+
+    def conditions_in(self, scope: str) -> dict[str, str]:
+        """What was stated there, without the answers that have a field of their own."""
+        own = RUN_KEYS if scope else GENERAL_KEYS
+        return {key: value for key, value in self.fields.values_in(scope).items() if key not in own}
+
+    def role_words(self, role: str) -> str:
+        return _(ROLES[role])
+
+    def layout_words(self, layout: str) -> str:
+        return _(LAYOUTS[layout])
+
+
+def preview(tx: Transaction, draft: Draft, checked: Checked, editing: int | None) -> Preview:
+    prepared, answers = checked.prepared, draft.answers
+    steps = plan(tx, prepared)
+    arrivals = _arrivals(steps, prepared, {scope for _key, scope in answers})
+    found = _destinations(tx, steps, arrivals)
+    shown = {row.run_id for each in found for row in each.rows}
+    edited = next((arrivals[each] for each in shown if editing and arrivals[each].number == editing), None)
+    questions = list({(each.key, each.scope): each for each in map(_asked, prepared.questions)}.values())
+    tables = _tables(prepared)
+    with_fields = {(key, table.file) for table in tables for key in TABLE_KEYS}
+    with_fields |= {(COLUMN_PREFIX + column.header, table.file) for table in tables for column in table.columns}
+    whole_scopes = ("", edited.scope) if edited else ("",)
+    notices = ranked(prepared.notices)
+    of_runs = (notice for each in found for row in each.rows for notice in row.notices)
+    return Preview(
+        files=draft.file_count,
+        can_save=checked.can_save,
+        counts=Counter(str(each.action) for each in arrivals.values()),
+        destinations=found,
+        arrivals=arrivals,
+        runs_left_out=len(arrivals) - len(shown),
+        notices=_merged([*(notice for notice in notices if notice.code != FILE_SKIPPED.code), *of_runs]),
+        skipped=[notice for notice in notices if notice.code == FILE_SKIPPED.code],
+        questions=questions[:QUESTIONS_SHOWN],
+        questions_left_out=max(0, len(questions) - QUESTIONS_SHOWN),
+        tables=tables,
+        tables_left_out=len(prepared.tables) - len(tables),
+        presets=list_presets(tx),
+        fields=AnswerFields(answers, checked.errors),
+        editing=edited,
+        other_answers=[place for place in answers if place not in with_fields and place[1] not in whole_scopes],
+    )
+
+
+def _arrivals(steps: list[Step], prepared: Prepared, scopes: set[str]) -> dict[str, Arrival]:
+    numbers: list[int | None] = [*prepared.numbers, *(None for _each in prepared.completions)]
+    arrivals: dict[str, Arrival] = {}
+    for step, number in zip(steps, numbers, strict=True):
+        if step.data.run.id not in arrivals or step.action is Action.COMPLETE:
+            arrivals[step.data.run.id] = Arrival(step.data.run, step.action, number, f"#{number}" in scopes)
+    return arrivals
+
+
+def _destinations(tx: Transaction, steps: list[Step], arrivals: dict[str, Arrival]) -> list[Destination]:
+    by_benchmark: dict[str, list[RunData]] = {}
+    for step in steps:
+        if arrivals[step.data.run.id].run is step.data.run:
+            by_benchmark.setdefault(step.data.run.benchmark, []).append(step.data)
+    unsaved = {run_id for run_id, each in arrivals.items() if each.action in (Action.ADD, Action.COMPLETE)}
+    found, room = [], RUNS_SHOWN
+    for arriving in by_benchmark.values():
+        for each in destinations(tx, arriving, unsaved) if room else ():
+            if rows := each.rows[:room]:
+                found.append(each.model_copy(update={"rows": rows}))
+                room -= len(rows)
+    return found
+
+
+def _merged(notices: Iterable[Notice]) -> list[MergedNotice]:
+    by_code: dict[str, list[Notice]] = {}
+    for notice in notices:
+        by_code.setdefault(notice.code, []).append(notice)
+    return [MergedNotice(first, len(by_code[first.code])) for first in ranked([each[0] for each in by_code.values()])]
+
+
+def _asked(question: Question) -> Asked:
+    key, _sign, scope = question.option.partition("@")
+    if key.startswith(COLUMN_PREFIX):
+        key, scope = question.option, ""
+    file = without_secrets(question.file)
+    # A name that holds a key must not reach the page, even inside a field's name.
+    return Asked(file, without_secrets(question.message), key, scope or (file if file == question.file else ""))
+
+
+def _tables(prepared: Prepared) -> list[TableReading]:
+    """Those with a question first. Any file of a folder may be taken for a table, so secrets are left out."""
+    asking = {question.file for question in prepared.questions}
+    tables = sorted(prepared.tables, key=lambda table: table.file not in asking)[:TABLES_SHOWN]
+    return [
+        replace(table, columns=[_column(each) for each in table.columns[:COLUMNS_SHOWN]])
+        for table in tables
+        if without_secrets(table.file) == table.file and not any(map(_names_a_secret, table.columns))
+    ]
+
+
+def _column(column: ColumnReading) -> ColumnReading:
+    examples = [REMOVED] if is_secret(column.header) else without_secrets(column.examples)
+    return replace(column, examples=examples)
+
+
+def _names_a_secret(column: ColumnReading) -> bool:
+    """As in a list of settings, where the value stands in the next cell."""
+    return without_secrets(column.header) != column.header or any(
+        is_secret(each) and "_" in each for each in column.examples
+    )

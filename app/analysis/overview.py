@@ -10,6 +10,7 @@ from ..store.runs import RunFilter, benchmark_counts, typical_runs
 from ..store.waivers import saved_waivers
 from .comparability import group_key
 from .queries import Name, Query
+from .spellings import Suggestion, suggestions
 
 PAGE_SIZE = 40
 
@@ -31,6 +32,9 @@ class BenchmarkSummary(BaseModel):
 class Overview(BaseModel):
     benchmarks: list[BenchmarkSummary]
     pages: int
+    # How many names may have several spellings, and the first of them.
+    names_alike: int
+    name_suggestion: Suggestion | None
     query: OverviewQuery
 
 
@@ -44,7 +48,10 @@ def _build(tx: Transaction, query: OverviewQuery) -> Overview:
     typical: dict[str, list[tuple[Run, int]]] = {name: [] for name in shown}
     for run, count in typical_runs(tx, shown):
         typical[run.benchmark].append((run, count))
+    alike = suggestions(tx)
     return Overview(
+        names_alike=len(alike),
+        name_suggestion=next(iter(alike), None),
         benchmarks=[_summary(name, runs, saved_waivers(tx, name)) for name, runs in typical.items()],
         pages=-(-len(names) // PAGE_SIZE),
         query=query,

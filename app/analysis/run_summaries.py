@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from ..domain.conditions import KINDS, ConditionValue
+from ..domain.conditions import CORE_KEYS, KINDS, ConditionValue
 from ..domain.estimates import Estimate
 from ..domain.notices import Notice, ranked
 from ..domain.runs import Run
@@ -22,6 +22,8 @@ class RunSummary(BaseModel):
     benchmark: str
     # Those of the headline metric. Unknown is null.
     conditions: dict[str, ConditionValue | None]
+    # The core conditions that are unknown.
+    unknown: list[str]
     # The first is the headline.
     metrics: dict[str, Estimate]
     counts: dict[str, Counts]
@@ -56,6 +58,7 @@ def summary_of(run: Run, scored: Sequence[ScoredRun]) -> RunSummary:
         model=run.model,
         benchmark=run.benchmark,
         conditions=dict.fromkeys(KINDS) | run.conditions_of(run.headline),
+        unknown=[key for key in CORE_KEYS if key not in run.conditions],
         metrics={name: each.score for name, each in by_name.items()},
         counts={name: each.counts for name, each in by_name.items()},
         units={metric.name: Units.of(metric) for metric in run.metrics},

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict
 
-from .conditions import NOT_APPLICABLE, Conditions
+from .conditions import NOT_APPLICABLE, Conditions, ConditionValue
 from .items import ItemScores, ItemSet
 from .metrics import Metric
 from .notices import Notice
@@ -19,6 +19,35 @@ class SourceFile(BaseModel):
     name: str
     size: int
     sha256: str
+
+
+class Statement(BaseModel):
+    """A condition that a person set after the import, for the whole run or for one metric."""
+
+    model_config = ConfigDict(frozen=True)
+
+    key: str
+    metric: str | None = None
+    # What the file gave, if anything, so that the difference stays in view.
+    in_file: ConditionValue | None = None
+
+
+class StatedSpread(BaseModel):
+    """A reported "±" and what a person said it is: stderr, sd or ci95."""
+
+    model_config = ConfigDict(frozen=True)
+
+    value: float
+    meaning: str
+
+
+class SameAs(BaseModel):
+    """A person's word that a run was measured like another, where no stated protocol can show it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    run_id: str
+    source: str
 
 
 class Run(BaseModel):
@@ -53,6 +82,12 @@ class Run(BaseModel):
     created_at: datetime
     created_by: str | None = None
     archived: bool = False
+    statements: list[Statement] = []
+    # By metric.
+    spreads: dict[str, StatedSpread] = {}
+    same_as: SameAs | None = None
+    # The imported runs whose attempts are this run's repeats.
+    pooled_from: list[str] = []
 
     @property
     def headline(self) -> Metric:
@@ -60,6 +95,8 @@ class Run(BaseModel):
 
     @property
     def source(self) -> str:
+        if self.same_as:
+            return self.same_as.source
         return f"by {self.reported_by.casefold()}" if self.reported_by else f"import {self.import_id}"
 
     @property
@@ -75,6 +112,12 @@ class Run(BaseModel):
 
     def conditions_of(self, metric: Metric) -> Conditions:
         return self.conditions | metric.conditions
+
+    def statement(self, key: str, metric: Metric) -> Statement | None:
+        return next((each for each in self.statements if each.key == key and each.metric in (None, metric.name)), None)
+
+    def is_stated(self, key: str, metric: Metric) -> bool:
+        return key in self.stated or self.statement(key, metric) is not None
 
 
 @dataclass(frozen=True)
@@ -97,6 +140,8 @@ class Edit(BaseModel):
     field: str
     before: bool | int | float | str | None
     after: bool | int | float | str | None
+    # Where the field belongs to one metric.
+    metric: str | None = None
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,20 @@ def get_runs(tx: Transaction, run_ids: Collection[str]) -> dict[str, Run]:
     return _among(tx, runs.c.id, [clean_name(run_id) for run_id in run_ids])
 
 
+def require_runs(tx: Transaction, run_ids: Sequence[str]) -> list[Run]:
+    """In the order given, each once. One that is not stored is an error."""
+    wanted = dict.fromkeys(clean_name(run_id) for run_id in run_ids)
+    found = get_runs(tx, wanted)
+    return [found.get(run_id) or get_run(tx, run_id) for run_id in wanted]
+
+
+def runs_named(tx: Transaction, column: str, names: Collection[str]) -> list[Run]:
+    """Archived ones too. `column` is "model" or "benchmark"."""
+    listed = list(names)
+    batches = (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))
+    return [run for batch in batches for run in _where(tx, runs.c[column].in_(batch))]
+
+
 def find_runs(tx: Transaction, wanted: RunFilter) -> list[Run]:
     """In the order they were stored."""
     return tx.remembered(wanted, lambda: _where(tx, *wanted.clauses()), lambda found: 20_000 * len(found))

@@ -1,0 +1,1 @@
+"""Runs as files that this product and others can import."""

@@ -1,0 +1,55 @@
+"""Spellings of one model or benchmark, and merging them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from ...analysis.queries import Name
+from ...analysis.spellings import NameField, NamesQuery, Suggestions, suggestion_page
+from ...domain import limits
+from ...domain.errors import InputError
+from ...domain.language import _
+from ...ingest.corrections.runs import Changed, merge_names
+from ..dependencies import Snapshot, Store
+from ..rendering import render
+from ..run_forms import Posted, next_path, onward
+from ..security.access import EDITORS, VIEWERS, Author
+
+router = APIRouter(tags=["names"])
+
+
+class Merge(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    field: NameField
+    names: Annotated[list[Name], Field(min_length=1, max_length=limits.RUNS, description="The names to replace.")]
+    into: Name = Field(description="The name that their runs get. It may be new.")
+
+
+@router.get("/names", dependencies=[VIEWERS], include_in_schema=False)
+def names_page(request: Request, tx: Snapshot, query: Annotated[NamesQuery, Query()]) -> Response:
+    view = suggestion_page(tx, query)
+    return render(request, "pages/names.html", view=view, query=query, next=next_path(request.query_params))
+
+
+@router.get("/api/v1/names", dependencies=[VIEWERS])
+def suggest_merges(tx: Snapshot, query: Annotated[NamesQuery, Query()]) -> Suggestions:
+    """Names that differ only in letter case or separators."""
+    return suggestion_page(tx, query)
+
+
+@router.post("/names/merge", dependencies=[EDITORS], include_in_schema=False)
+def merge(request: Request, database: Store, author: Author, fields: Posted) -> Response:
+    if not fields.getlist("name"):
+        raise InputError(_("Tick the names to merge."))
+    typed = {"field": fields.get("field"), "names": fields.getlist("name"), "into": fields.get("into")}
+    merge_spellings(database, author, Merge.model_validate(typed))
+    return onward(request, fields, "/names")
+
+
+@router.post("/api/v1/names/merge", dependencies=[EDITORS])
+def merge_spellings(database: Store, author: Author, body: Merge) -> Changed:
+    """Rename a model or a benchmark in all its runs. Each run's history records it."""
+    with database.write() as tx:
+        return merge_names(tx, body.field, body.names, body.into, author)

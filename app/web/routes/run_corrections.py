@@ -1,0 +1,111 @@
+"""Correcting one run."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ...analysis.queries import Name
+from ...analysis.run_detail import RunDetail, RunQuery, chosen_measurement, run_detail
+from ...domain.errors import InputError
+from ...ingest.corrections.changes import RunChanges
+from ...ingest.corrections.runs import correct_run
+from ...ingest.corrections.same_way import state_same_way
+from ...store.database import Database, Transaction
+from ...store.runs import get_run
+from ..dependencies import Snapshot, Store
+from ..rendering import render
+from ..run_forms import Posted, Refused, changes_in, next_path, onward, shown_conditions, shown_fields, version_of
+from ..security.access import EDITORS, Author
+
+router = APIRouter(dependencies=[EDITORS], tags=["runs"])
+
+
+class OtherRun(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    other: Name
+
+
+@router.get("/runs/{run_id}/edit", include_in_schema=False)
+def edit_run_page(request: Request, tx: Snapshot, run_id: str, query: Annotated[RunQuery, Query()]) -> Response:
+    return _form(request, tx, run_id, query.metric, {"next": request.query_params.get("next", "")})
+
+
+@router.post("/runs/{run_id}/edit", include_in_schema=False)
+def edit_run(request: Request, database: Store, author: Author, run_id: str, fields: Posted) -> Response:
+    metric_name = RunQuery.model_validate({"metric": fields.get("metric", "")}).metric
+    try:
+        with database.write() as tx:
+            run = get_run(tx, run_id)
+            metric = chosen_measurement(tx, run, metric_name).metric
+            changes = changes_in(fields, run, metric)
+            run = correct_run(tx, run, changes, author)
+    except (InputError, ValidationError) as error:
+        with database.read() as tx:
+            return _form(request, tx, run_id, metric_name, fields, Refused.of(error))
+    name = changes.metric_name or metric.name
+    return onward(request, fields, f"/runs/{run.id}", metric=None if name == run.headline.name else name)
+
+
+@router.patch("/api/v1/runs/{run_id}")
+def patch_run(database: Store, author: Author, run_id: str, changes: RunChanges) -> RunDetail:
+    """Correct names, conditions or what a score means, or archive the run. All of it is recorded, or none."""
+    with database.write() as tx:
+        correct_run(tx, get_run(tx, run_id), changes, author)
+    return _detail(database, run_id, changes.metric_name or changes.metric)
+
+
+@router.post("/runs/{run_id}/same-as", include_in_schema=False)
+def same_as(request: Request, database: Store, author: Author, run_id: str, fields: Posted) -> Response:
+    other = OtherRun.model_validate({"other": fields.get("other")}).other
+    with database.write() as tx:
+        run = state_same_way(tx, run_id, other, author)
+    return onward(request, fields, f"/runs/{run.id}")
+
+
+@router.post("/runs/{run_id}/same-as/withdraw", include_in_schema=False)
+def withdraw_same_as(request: Request, database: Store, author: Author, run_id: str, fields: Posted) -> Response:
+    with database.write() as tx:
+        run = correct_run(tx, get_run(tx, run_id), RunChanges(same_as=None), author)
+    return onward(request, fields, f"/runs/{run.id}")
+
+
+@router.post("/api/v1/runs/{run_id}/same-as")
+def state_same_as(database: Store, author: Author, run_id: str, body: OtherRun) -> RunDetail:
+    """State that this run was measured the same way as another, whose conditions fill its unknown ones."""
+    with database.write() as tx:
+        state_same_way(tx, run_id, body.other, author)
+    return _detail(database, run_id)
+
+
+def _detail(database: Database, run_id: str, metric: str | None = None) -> RunDetail:
+    with database.read() as tx:
+        return run_detail(tx, get_run(tx, run_id), RunQuery.model_validate({"metric": metric}))
+
+
+def _form(
+    request: Request,
+    tx: Transaction,
+    run_id: str,
+    metric_name: str | None,
+    typed: Mapping[str, str],
+    refused: Refused | None = None,
+) -> Response:
+    run = get_run(tx, run_id)
+    chosen = chosen_measurement(tx, run, metric_name)
+    return render(
+        request,
+        "pages/run_edit.html",
+        422 if refused else 200,
+        run=run,
+        metric=chosen.metric,
+        labels=sorted(chosen.items.labels) if chosen.items else [],
+        fields={name: typed.get(name, text) for name, text in shown_fields(run, chosen.metric).items()},
+        conditions=chosen.conditions | shown_conditions(typed),
+        typed=typed,
+        errors=refused.messages if refused else {},
+        version=version_of(run),
+        next=next_path(typed),
+    )

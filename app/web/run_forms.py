@@ -1,0 +1,133 @@
+"""The forms that correct runs: what they show, and what a posted one changes."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.responses import RedirectResponse
+from pydantic import ValidationError
+from starlette.datastructures import ImmutableMultiDict
+
+from ..domain import limits
+from ..domain.conditions import KINDS, Conditions, ConditionValue, normalise_key, value_text
+from ..domain.errors import InputError, UserError
+from ..domain.language import _
+from ..domain.metrics import CountBasis, Metric
+from ..domain.options import parse_count
+from ..domain.runs import Run
+from ..domain.spelled import condition_text, direction_text, range_text
+from ..domain.text import digest, storable
+from ..domain.validation import field_errors
+from ..ingest.corrections.changes import RunChanges
+from .rendering import url
+
+CONDITION_PREFIX = "condition."
+# A tick for every run of the largest import, and the form's own fields.
+MOST_FIELDS = limits.RUNS + 500
+_SAME_SITE_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f\x7f\\]{0,8000}")
+
+Fields = ImmutableMultiDict[str, str]
+
+
+async def _posted(request: Request) -> Fields:
+    """As it was sent: a field that is blank differs from one that is absent."""
+    form = await request.form(max_files=0, max_fields=MOST_FIELDS, max_part_size=4 * limits.MEGABYTE)
+    return Fields([(storable(name), storable(str(value))) for name, value in form.multi_items()])
+
+
+Posted = Annotated[Fields, Depends(_posted)]
+
+
+def next_path(fields: Mapping[str, str]) -> str | None:
+    """Where to go afterwards, without the path prefix. Anything that could lead to another site is dropped."""
+    path = fields.get("next", "")
+    return path if _SAME_SITE_PATH.fullmatch(path) else None
+
+
+def onward(request: Request, fields: Mapping[str, str], path: str, /, **params: object) -> RedirectResponse:
+    following = next_path(fields)
+    return RedirectResponse(url(request, "") + following if following else url(request, path, params), 303)
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Messages by field, and under "" one that belongs to no field."""
+
+    messages: Mapping[str, str]
+
+    @classmethod
+    def of(cls, error: UserError | ValidationError) -> "Refused":
+        if isinstance(error, ValidationError):
+            return cls(field_errors(error.errors()))
+        return cls({getattr(error, "field", None) or "": str(error)})
+
+
+def shown_conditions(fields: Mapping[str, str]) -> dict[str, str]:
+    """What was typed into the inputs of `condition_fields`."""
+    return {
+        name.removeprefix(CONDITION_PREFIX): text for name, text in fields.items() if name.startswith(CONDITION_PREFIX)
+    }
+
+
+def typed_conditions(fields: Mapping[str, str]) -> dict[str, str]:
+    """With the one that the form lets a user add."""
+    typed = shown_conditions(fields)
+    key, value = normalise_key(fields.get("new_key", "")), fields.get("new_value", "")
+    if bool(key) != bool(value.strip()):
+        raise InputError(_("A new condition needs both a name and a value."), field="new_key")
+    if key and typed.get(key, "").strip():
+        raise InputError(_("That condition is filled in above."), field="new_key")
+    return typed | ({key: value} if key else {})
+
+
+def version_of(run: Run) -> str:
+    return digest(run.model_dump_json(exclude_computed_fields=True))[:16]
+
+
+def shown_fields(run: Run, metric: Metric) -> dict[str, str]:
+    """The fields that apply to this run and metric, as its form shows them."""
+    fields = {"model": run.model, "benchmark": run.benchmark, "reported_by": run.reported_by or ""}
+    fields |= {"cluster": run.cluster or ""} if metric.per_item else {}
+    fields |= {"headline": run.headline.name} if len(run.metrics) > 1 else {}
+    fields |= {"metric_name": metric.name, "range": range_text(metric.bounds) or ""}
+    fields |= {"direction": direction_text(metric.higher_is_better), "kind": metric.kind.value}
+    if metric.reported and not metric.per_item:
+        assumed = metric.reported.n_basis is CountBasis.ASSUMED
+        fields |= {"n": str(metric.reported.n or ""), "n_basis": "assumed" if assumed else "stated"}
+        if spread := run.spreads.get(metric.name):
+            fields["plus_minus"] = spread.meaning
+        elif metric.reported.plus_minus is not None:
+            fields["plus_minus"] = "unknown"
+    return fields
+
+
+def changes_in(fields: Mapping[str, str], run: Run, metric: Metric) -> RunChanges:
+    """Only what differs from what the form showed, so that a form posted back as it came changes nothing."""
+    shown = shown_fields(run, metric)
+    changed: dict[str, object] = {name: fields[name] for name in shown if fields.get(name, shown[name]) != shown[name]}
+    if "n" in changed:
+        changed["n"] = parse_count(fields["n"][: limits.NAME_LENGTH]) if fields["n"].strip() else None
+        changed["n_basis"] = fields.get("n_basis", shown["n_basis"])
+    if conditions := _changed_conditions(typed_conditions(fields), run.conditions_of(metric)):
+        changed["conditions"] = conditions
+    if changed and fields.get("version", version_of(run)) != version_of(run):
+        raise InputError(_("This run was corrected after you opened the form. Check its history, then save again."))
+    return RunChanges.model_validate(changed | {"metric": metric.name})
+
+
+def _changed_conditions(typed: Mapping[str, str], stored: Conditions) -> dict[str, str]:
+    return {key: text for key, text in typed.items() if _as_posted(text) not in _spellings(key, stored.get(key))}
+
+
+def _spellings(key: str, value: ConditionValue | None) -> set[str]:
+    if value is None:
+        return {""}
+    in_words = [value_text(value)] if key in KINDS else []
+    return {_as_posted(text) for text in (str(value), condition_text(value), *in_words)}
+
+
+def _as_posted(text: str) -> str:
+    """A browser sends every kind of line end as CR LF."""
+    return re.sub(r"\r\n?", "\n", text)

@@ -10,7 +10,6 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
 from ...analysis.run_summaries import RunSummary, summarise
-from ...domain import limits
 from ...domain.errors import InputError, StorageUnavailable
 from ...domain.language import _
 from ...domain.notices import Notice
@@ -18,7 +17,7 @@ from ...domain.options import ImportOptions
 from ...ingest.importing import import_files
 from ...ingest.staging import sweep
 from ..dependencies import Store
-from ..receiving import Upload
+from ..receiving import LIMITED_HERE, Upload
 from ..security.access import EDITORS, Author
 
 SWEEP_SECONDS = 60
@@ -53,7 +52,7 @@ async def _sweeping(_app: FastAPI) -> AsyncIterator[None]:
     sweeper.cancel()
 
 
-router = APIRouter(dependencies=[EDITORS], tags=["imports"], max_body_size=limits.UPLOAD_BYTES, lifespan=_sweeping)
+router = APIRouter(dependencies=[EDITORS], tags=["imports"], max_body_size=LIMITED_HERE, lifespan=_sweeping)
 
 
 class Imported(BaseModel):

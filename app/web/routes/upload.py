@@ -20,7 +20,7 @@ from ...store.presets import list_presets
 from ..answer_fields import AnswerFields, changed_answers
 from ..dependencies import Store
 from ..errors import status_of
-from ..receiving import TEXT_BYTES, Staged, Upload
+from ..receiving import LIMITED_HERE, TEXT_BYTES, Staged, Upload
 from ..rendering import redirect, render, url
 from ..security.access import EDITORS, Author
 
@@ -65,7 +65,7 @@ def upload_page(request: Request, database: Store, way: Way = "files") -> HTMLRe
     return upload_form(request, database, way)
 
 
-@router.post("/upload", max_body_size=limits.UPLOAD_BYTES)
+@router.post("/upload", max_body_size=LIMITED_HERE)
 def upload_files(request: Request, database: Store, author: Author, upload: Upload) -> Response:
     try:
         start_draft(upload.stage, upload.files, author)

@@ -1,0 +1,86 @@
+"""Seeded, synthetic inputs of a realistic size. The harness files are the test data's, scaled up."""
+
+import json
+import sys
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    from backports.zstd import zipfile
+
+SEED = 20261225
+CONTROLLED = Path(__file__).parents[1] / "tests" / "data" / "controlled"
+
+
+def long_table(path: Path, models: int, items: int) -> Path:
+    """Models share item difficulties, so their scores correlate as real ones do. Two are 0-shot, the rest 5-shot."""
+    rng = np.random.default_rng(SEED)
+    difficulty = rng.normal(0, 1.8, items)
+    with path.open("w", encoding="utf-8") as out:
+        out.write("model,item_id,score,shots\n")
+        for model, ability in enumerate(np.linspace(1.7, 0.2, models)):
+            passed = rng.random(items) < 1 / (1 + np.exp(difficulty - ability))
+            shots = 0 if model in (0, 7) else 5
+            out.writelines(f"model-{model:03d},q{i:05d},{p:d},{shots}\n" for i, p in enumerate(passed.tolist()))
+    return path
+
+
+def aggregate_table(path: Path, models: int, benchmarks: int) -> Path:
+    random = Random(SEED)
+    rows = [
+        f"model-{model:03d},benchmark-{benchmark:03d},{random.randrange(400, 900)},1000,{random.choice((0, 5))}"
+        for benchmark in range(benchmarks)
+        for model in range(models)
+    ]
+    path.write_text("\n".join(["model,benchmark,successes,n,shots", *rows]))
+    return path
+
+
+def lm_eval_output(folder: Path, size_bytes: int) -> list[Path]:
+    """A results file and its samples, with five-shot prompts of about 3 kB and answers of about 1 kB."""
+    source = next((CONTROLLED / "lm-eval" / "gpt2-gen-greedy").iterdir())
+    results_file, samples_file = sorted(source.iterdir())
+    row = json.loads(samples_file.read_text().splitlines()[0])
+    random = Random(SEED)
+    words = ["".join(random.choices("etaoinshrdlucmfw", k=random.randrange(2, 10))) for _word in range(5000)]
+    examples = " ".join(random.choices(words, k=400))
+    items = passes = 0
+    with (folder / samples_file.name).open("w") as out:
+        while out.tell() < size_bytes:
+            question, answer = (" ".join(random.choices(words, k=length)) for length in (60, 150))
+            row["arguments"]["gen_args_0"]["arg_0"] = f"{examples}\n\nQuestion: {question}\nAnswer:"
+            row |= {"doc_id": items, "doc": {"question": question}, "doc_hash": random.randbytes(32).hex()}
+            row |= {"resps": [[answer]], "exact_match": float(random.random() < 0.7)}
+            out.write(json.dumps(row) + "\n")
+            items, passes = items + 1, passes + row["exact_match"]
+    results = json.loads(results_file.read_text())
+    results["results"]["capitals_gen"] = {"exact_match,first-word": passes / items}
+    results["n-samples"]["capitals_gen"] = {"original": items, "effective": items}
+    results["configs"]["capitals_gen"]["filter_list"][1:] = []
+    (folder / results_file.name).write_text(json.dumps(results))
+    return [folder / results_file.name, folder / samples_file.name]
+
+
+def inspect_log(path: Path, samples: int) -> Path:
+    with zipfile.ZipFile(next((CONTROLLED / "inspect" / "large").iterdir())) as source:
+        header = json.loads(source.read("header.json"))
+        originals = [json.loads(source.read(name)) for name in source.namelist() if name.startswith("samples/")]
+    ids = [f"q{number:05d}" for number in range(samples)]
+    passes = 0
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_ZSTANDARD) as log:
+        for number, item_id in enumerate(ids):
+            sample = originals[number % len(originals)] | {"id": item_id, "epoch": 1}
+            sample["metadata"] = {"passage": f"passage-{number // 5}"}
+            passes += sample["scores"]["match"]["value"] == "C"
+            log.writestr(f"samples/{item_id}_epoch_1.json", json.dumps(sample))
+        header["eval"]["dataset"] |= {"samples": samples, "sample_ids": ids}
+        header["eval"]["config"]["epochs"] = 1
+        header["results"] |= {"total_samples": samples, "completed_samples": samples}
+        header["results"]["scores"][0]["scored_samples"] = samples
+        header["results"]["scores"][0]["metrics"]["accuracy"]["value"] = passes / samples
+        log.writestr("header.json", json.dumps(header))
+    return path

@@ -1,0 +1,87 @@
+"""A real server to time, on a fresh database."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from secrets import token_hex
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx
+import psycopg
+
+EVALMARGIN = Path(sys.executable).with_name("evalmargin")
+
+
+@dataclass
+class Server:
+    client: httpx.Client
+    pid: int
+
+    def get(self, path: str) -> float:
+        """Seconds until the last byte."""
+        start = time.perf_counter()
+        self.client.get(path).raise_for_status()
+        return time.perf_counter() - start
+
+    def upload(self, paths: Sequence[Path], *answers: str) -> tuple[float, Any]:
+        """Seconds until it is saved, and the runs."""
+        with ExitStack() as opened:
+            files = [("files", (path.name, opened.enter_context(path.open("rb")))) for path in paths]
+            start = time.perf_counter()
+            response = self.client.post("/api/v1/imports", files=files, data={"set": list(answers)})
+            return time.perf_counter() - start, response.raise_for_status().json()["runs"]
+
+    def megabytes(self, field: str = "VmHWM") -> float:
+        """Resident memory: the peak so far, or with VmRSS what it is now."""
+        return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
+@contextmanager
+def fresh_database(postgres_url: str | None) -> Iterator[str]:
+    if postgres_url is None:
+        with TemporaryDirectory() as folder:
+            yield f"sqlite:///{folder}/bench.db"
+        return
+    name = f"evalmargin_bench_{token_hex(4)}"
+    with psycopg.connect(postgres_url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        try:
+            yield str(httpx.URL(postgres_url).copy_with(path=f"/{name}"))
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def serving(database_url: str) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"EVALMARGIN_DATABASE_URL": database_url}
+    quiet = subprocess.DEVNULL
+    with (
+        subprocess.Popen(
+            [EVALMARGIN, "serve", "--port", str(port)], env=environment, stdout=quiet, stderr=quiet
+        ) as process,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600) as client,
+    ):
+        try:
+            while not _answers(client):
+                if process.poll() is not None:
+                    raise RuntimeError("the server did not start")
+                time.sleep(0.05)
+            yield Server(client, process.pid)
+        finally:
+            process.terminate()
+
+
+def _answers(client: httpx.Client) -> bool:
+    try:
+        return client.get("/healthz").is_success
+    except httpx.TransportError:
+        return False

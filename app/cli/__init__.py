@@ -14,6 +14,7 @@ from .importing import import_
 from .listing import leaderboard, runs
 from .options import USAGE_ERROR
 from .serving import demo, serve
+from .users import users
 from .verify import verify
 
 commands = typer.Typer(
@@ -32,6 +33,7 @@ commands.command()(compare)
 commands.command()(verify)
 commands.command()(backup)
 commands.command()(restore)
+commands.add_typer(users, name="user")
 
 
 def main() -> None:

@@ -7,19 +7,23 @@ from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 
 from ..domain import limits
-from ..settings import VERSION, Settings
+from ..settings import VERSION, BadSetting, Settings
 from ..store.database import Database
 from .assets import VersionedFiles
 from .errors import handle_errors
 from .language import LanguageChoice
 from .routes import routers
+from .security.addresses import PublicAddress, Reach
+from .security.gate import Gate, route_rules
 from .security.guard import Guard
+from .security.oidc import Provider
 
 # Upload routes raise this for themselves.
 BODY_BYTES = 4 * limits.MEGABYTE
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, *, listens_on_network: bool = False) -> FastAPI:
+    reach = Reach(settings.public_url, listens_on_network)
     database = Database(settings.database_url)
 
     @asynccontextmanager
@@ -38,11 +42,24 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.settings = settings
     app.state.database = database
+    app.state.reach = reach
+    app.state.provider = Provider(settings) if settings.oidc_issuer else None
     for router in routers():
         app.include_router(router)
     app.mount("/static", VersionedFiles())
     handle_errors(app)
-    app.add_middleware(Guard)
+    # A request meets the last of these first.
+    app.add_middleware(Gate, site=app, database=database, reach=reach)
+    app.add_middleware(Guard, reach=reach)
     app.add_middleware(LanguageChoice)
     app.add_middleware(GZipMiddleware, compresslevel=5)
+    if settings.public_url:
+        _require_distinct(reach.prefix, app)
+        app.add_middleware(PublicAddress, public_url=settings.public_url)
     return app
+
+
+def _require_distinct(prefix: str, app: FastAPI) -> None:
+    """Under the prefix /runs, nobody could tell whether a proxy had stripped it from /runs/ID."""
+    if prefix and any(prefix.split("/")[1] == route.path.split("/")[1] for route in route_rules(app)):
+        raise BadSetting(f"EVALMARGIN_PUBLIC_URL: {prefix} starts like one of evalmargin's own paths. Choose another.")

@@ -26,7 +26,8 @@ def url(request: Request, path: str, /, params: Mapping[str, object] | None = No
 
 def public_url(request: Request, path: str) -> str:
     """An absolute link, to be sent to someone else."""
-    return f"{request.url.scheme}://{request.url.netloc}{url(request, path)}"
+    origin = request.app.state.reach.public_origin or f"{request.url.scheme}://{request.url.netloc}"
+    return f"{origin}{url(request, path)}"
 
 
 def render(request: Request, template: str, status_code: int = 200, /, **context: object) -> HTMLResponse:

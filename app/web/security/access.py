@@ -1,26 +1,47 @@
-"""Every route declares who may use it, with `dependencies=[ANYONE]`, `[VIEWERS]`, `[EDITORS]` or `[ADMINS]`."""
+"""Every route declares who may use it, with `dependencies=[ANYONE]`, `[VIEWERS]`, `[EDITORS]` or `[ADMINS]`.
 
-from collections.abc import Callable
+`gate.py` reads these rules and applies them before a request's body is read. Of several, the strictest holds.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request, params
+
+from ...domain.accounts import Role, Visitor
 
 
-def _rule(name: str) -> Callable[[Request], None]:
-    def check(request: Request) -> None:
-        request.state.access = name
-
-    return check
+def visitor_of(request: Request) -> Visitor | None:
+    """None for a stranger, and for everyone on a route that is open to anyone."""
+    return getattr(request.state, "visitor", None)
 
 
-ANYONE = Depends(_rule("anyone"))
-VIEWERS = Depends(_rule("viewers"))
-EDITORS = Depends(_rule("editors"))
-ADMINS = Depends(_rule("admins"))
+@dataclass(frozen=True)
+class Rule:
+    least: Role | None
+
+    def admits(self, visitor: Visitor | None) -> bool:
+        return self.least is None or (visitor is not None and visitor.role.covers(self.least))
+
+    async def __call__(self, request: Request) -> None:
+        """A second lock, should the gate and the router ever choose different routes."""
+        if not self.admits(visitor_of(request)):
+            raise HTTPException(403)
+
+
+_RULES = [Rule(least) for least in (None, *Role)]
+ANYONE, VIEWERS, EDITORS, ADMINS = (Depends(rule) for rule in _RULES)
+
+
+def declared_rule(dependencies: Iterable[params.Depends]) -> Rule | None:
+    declared = [each.dependency for each in dependencies]
+    return next((rule for rule in reversed(_RULES) if rule in declared), None)
 
 
 async def _author(request: Request) -> str | None:
-    return None
+    visitor = visitor_of(request)
+    return visitor.name if visitor else None
 
 
 # The account's name, for the record of who did something. None while there are no accounts.
@@ -28,4 +49,4 @@ Author = Annotated[str | None, Depends(_author)]
 
 
 def can_edit(request: Request) -> bool:
-    return True
+    return Rule(Role.EDITOR).admits(visitor_of(request))

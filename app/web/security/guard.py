@@ -4,16 +4,14 @@ Cross-site writes are told by the Sec-Fetch-Site and Origin headers, as Go's net
 no token. A request with neither header comes from a program, which holds no browser's cookies.
 """
 
-from urllib.parse import urlsplit
-
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...domain.language import _
 from ..errors import refusal
+from .addresses import Reach, route_path
 
-LOOPBACK_NAMES = {"localhost", "127.0.0.1", "::1"}
 SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 # Plotly adds an empty style element and fills it through the CSS object model. This is the hash of nothing.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
@@ -24,12 +22,15 @@ HEADERS = {
     ),
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    # A proxy's cache must not hand one person's answer to another.
+    "Cache-Control": "private, no-cache",
 }
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, reach: Reach) -> None:
         self._app = app
+        self._reach = reach
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -44,15 +45,20 @@ class Guard:
 
         request = Request(scope)
         app = self._app
-        if request.url.hostname not in LOOPBACK_NAMES:
-            app = refusal(request, 400, _("This server does not answer to that host name."))
-        elif request.method not in SAFE_METHODS and _is_cross_site(request):
+        # A load balancer checks health under whatever address it knows the server by.
+        if not self._reach.answers_to(request) and route_path(request) != "/healthz":
+            message = _("This server does not answer to that host name. EVALMARGIN_PUBLIC_URL sets its address.")
+            app = refusal(request, 400, message)
+        elif request.method not in SAFE_METHODS and self._is_cross_site(request):
             app = refusal(request, 403, _("Another site cannot make changes here."))
         return await app(scope, receive, send_with_headers)
 
-
-def _is_cross_site(request: Request) -> bool:
-    if site := request.headers.get("sec-fetch-site"):
-        return site not in ("same-origin", "none")
-    origin = request.headers.get("origin")
-    return origin is not None and urlsplit(origin).netloc != request.headers.get("host")
+    def _is_cross_site(self, request: Request) -> bool:
+        if site := request.headers.get("sec-fetch-site"):
+            return site not in ("same-origin", "none")
+        origin = request.headers.get("origin")
+        if origin == "null":
+            # A share's page hides its origin, and plain http has no Sec-Fetch-Site. No route there reads a session.
+            return not route_path(request).startswith("/s/")
+        own = f"{request.scope['scheme']}://{request.headers.get('host')}"
+        return origin not in (None, own, self._reach.public_origin)

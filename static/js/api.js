@@ -1,0 +1,9 @@
+// The API page. Without `validatorUrl: null`, Swagger UI may send the description's address to its makers' validator.
+"use strict";
+
+SwaggerUIBundle({
+  url: document.currentScript.dataset.description,
+  dom_id: "#api",
+  validatorUrl: null,
+  defaultModelsExpandDepth: 0,
+});

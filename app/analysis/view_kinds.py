@@ -12,6 +12,15 @@ from ..store.database import Transaction
 from .comparison import CompareQuery, Comparison, comparison
 from .leaderboard import Leaderboard, LeaderboardQuery, leaderboard
 from .queries import Query
+from .suites import (
+    SuiteCompareQuery,
+    SuiteComparison,
+    SuiteQuery,
+    SuiteRanking,
+    restore_definition,
+    suite_comparison,
+    suite_ranking,
+)
 from .views import View
 
 
@@ -46,6 +55,23 @@ class ViewKind:
 VIEW_KINDS = [
     ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard),
     ViewKind("comparison", "/compare", CompareQuery, Comparison, comparison, live_only=("alternatives",)),
+    ViewKind(
+        "suite",
+        r"/suites/(?P<suite>[^/]+)",
+        SuiteQuery,
+        SuiteRanking,
+        suite_ranking,
+        restore=restore_definition,
+        live_only=("whereabouts",),
+    ),
+    ViewKind(
+        "suite_comparison",
+        r"/suites/(?P<suite>[^/]+)/compare",
+        SuiteCompareQuery,
+        SuiteComparison,
+        suite_comparison,
+        restore=restore_definition,
+    ),
 ]
 
 

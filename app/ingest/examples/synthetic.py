@@ -33,6 +33,17 @@ OPERATIONS = {
     "multiplication": ("×", 0.8, int.__mul__),
     "remainders": ("mod", 0.5, int.__mod__),
 }
+BENCHMARK = "Contest benchmark (synthetic)"
+PANEL = "Contest expert panel (synthetic)"
+USERS = "Contest user rating (synthetic)"
+# Each team's ability on the logit scale, its usual panel rating of 1 to 10 and its usual user rating of 1 to 5.
+TEAMS = {
+    "team-aspen": (2.0, 8.6, 4.3),
+    "team-beech": (1.6, 8.6, 4.5),
+    "team-cypress": (0.7, 6.9, 3.4),
+    "team-hazel": (0.9, 6.3, 3.5),
+    "team-juniper": (-0.6, 4.2, 2.4),
+}
 
 
 def write_tables(folder: Path) -> list[Path]:
@@ -41,6 +52,9 @@ def write_tables(folder: Path) -> list[Path]:
         "prompt-change": _prompt_change(),
         "passages": _passages(),
         "arithmetic": _arithmetic(),
+        "contest-benchmark": _contest_benchmark(),
+        "contest-panel": _contest_ratings(PANEL, raters=12, highest=10, column=1),
+        "contest-users": _contest_ratings(USERS, raters=49, highest=5, column=2),
     }
     paths = [folder / f"synthetic-{name}.csv" for name in tables]
     for path, table in zip(paths, tables.values(), strict=True):
@@ -121,6 +135,26 @@ def _passages() -> Iterator[Row]:
                     "repeat": repeat + 1,
                     "score": int(_passes(random, MODELS[model][0] - difficulty)),
                 }
+
+
+def _contest_benchmark() -> Iterator[Row]:
+    random = Random(SEED + 3)
+    difficulties = [random.gauss(0, 1.4) for _item in range(600)]
+    for team, (ability, _panel, _users) in TEAMS.items():
+        for number, difficulty in enumerate(difficulties):
+            passed = _passes(random, ability - difficulty)
+            yield {"model": team, "benchmark": BENCHMARK, "item_id": f"q{number:03d}", "score": int(passed)}
+
+
+def _contest_ratings(benchmark: str, raters: int, highest: int, column: int) -> Iterator[Row]:
+    """Every rater rates every team, and some are harsher than others."""
+    random = Random(SEED + 3 + column)
+    leanings = [random.gauss(0, highest / 12) for _rater in range(raters)]
+    for team, usual in TEAMS.items():
+        for number, leaning in enumerate(leanings):
+            rating = min(highest, max(1, round(random.gauss(usual[column] + leaning, highest / 10))))
+            run: Row = {"model": team, "benchmark": benchmark, "metric": "rating", "range": f"1..{highest}"}
+            yield run | {"item_id": f"rater {number + 1:02d}", "score": rating}
 
 
 def _problem(random: Random, number: int) -> Row:

@@ -1,0 +1,17 @@
+"""Suites: weighted totals over benchmarks, with their intervals, ranks, cut-offs and comparisons."""
+
+from .comparing import SuiteComparison, suite_comparison
+from .definitions import restore_definition
+from .queries import SuiteCompareQuery, SuiteQuery
+from .ranking import suite_ranking
+from .view import SuiteRanking
+
+__all__ = [
+    "SuiteCompareQuery",
+    "SuiteComparison",
+    "SuiteQuery",
+    "SuiteRanking",
+    "restore_definition",
+    "suite_comparison",
+    "suite_ranking",
+]

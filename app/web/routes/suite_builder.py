@@ -1,0 +1,85 @@
+"""Build, edit, delete and restore suites in the browser."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import ValidationError
+
+from ...analysis.suites.choices import choices
+from ...analysis.suites.definitions import archive_suite, get_suite, known_runs, save_suite
+from ...domain.errors import InputError
+from ...domain.suites import MOST_PARTS, Suite
+from ...store.database import Transaction
+from ...store.runs import RunFilter, benchmark_counts
+from ..dependencies import Snapshot, Store
+from ..rendering import redirect, render
+from ..security.access import EDITORS, Author
+from ..share_forms import Typed, complaints
+from ..suite_forms import SuiteForm
+
+router = APIRouter(dependencies=[EDITORS], include_in_schema=False)
+
+
+# Routers are included in the order of their modules' names, so this is matched before /suites/{suite}.
+@router.get("/suites/new")
+def new_suite_page(request: Request, tx: Snapshot) -> HTMLResponse:
+    return _builder(request, tx, SuiteForm.blank(), None)
+
+
+@router.get("/suites/{suite}/edit")
+def edit_suite_page(request: Request, tx: Snapshot, suite: str) -> HTMLResponse:
+    saved = get_suite(tx, suite)
+    return _builder(request, tx, SuiteForm.of(saved), saved)
+
+
+@router.post("/suites/draft")
+def redraw_builder(request: Request, tx: Snapshot, typed: Typed) -> HTMLResponse:
+    """With a part added or removed, or the metrics and groups of another benchmark. Nothing is saved."""
+    return _builder(request, tx, SuiteForm.read(typed), _edited(tx, typed))
+
+
+@router.post("/suites")
+def save_from_builder(request: Request, database: Store, author: Author, typed: Typed) -> Response:
+    form = SuiteForm.read(typed).without_blank_parts()
+    try:
+        suite = save_suite(database, form.draft(), author, typed.get("id"))
+    except (ValidationError, InputError) as error:
+        with database.read() as tx:
+            return _builder(request, tx, form, _edited(tx, typed), complaints(error)[1])
+    return redirect(request, f"/suites/{suite.id}")
+
+
+@router.post("/suites/{suite}/delete")
+def delete_from_form(request: Request, database: Store, author: Author, suite: str) -> RedirectResponse:
+    archive_suite(database, suite, True, author)
+    return redirect(request, "/suites")
+
+
+@router.post("/suites/{suite}/restore")
+def restore_from_form(request: Request, database: Store, author: Author, suite: str) -> RedirectResponse:
+    return redirect(request, f"/suites/{archive_suite(database, suite, False, author).id}")
+
+
+def _edited(tx: Transaction, typed: dict[str, str]) -> Suite | None:
+    return get_suite(tx, typed["id"]) if "id" in typed else None
+
+
+def _builder(
+    request: Request, tx: Transaction, form: SuiteForm, saved: Suite | None, errors: dict[str, str] | None = None
+) -> HTMLResponse:
+    parts = form.parts or SuiteForm.blank().parts
+    named = [(part["benchmark"], part["metric"], part["group"]) for part in parts]
+    return render(
+        request,
+        "pages/suite_builder.html",
+        422 if errors else 200,
+        form=form,
+        parts=parts,
+        offered=[
+            choices(tx, name, metric, group, known_runs(saved, name, group or None)) for name, metric, group in named
+        ],
+        benchmarks=sorted(benchmark_counts(tx, RunFilter()), key=str.casefold),
+        can_add=len(parts) < MOST_PARTS,
+        saved=saved,
+        # Either end of a range is shown at the one field that holds both.
+        errors={".".join(field.split(".")[:3]): message for field, message in (errors or {}).items()},
+    )

@@ -67,6 +67,11 @@ class ItemList(BaseModel):
 
 def item_list(tx: Transaction, query: ItemQuery) -> ItemList:
     """A page past the end gives the last one."""
+    # Memory takes up to four bytes a character.
+    return tx.remembered(query, lambda: _page(tx, query), lambda page: 4 * len(page.model_dump_json()))
+
+
+def _page(tx: Transaction, query: ItemQuery) -> ItemList:
     outcomes, among = _selection(tx, query)
     pair, places = outcomes.pair, outcomes.places(query.show, among)
     pages = max(1, math.ceil(len(places) / PAGE_SIZE))

@@ -3,17 +3,17 @@
 from ...domain.errors import InputError
 from ...domain.language import _
 from ...domain.notices import Notice, ranked
-from ...domain.notices.changes import NO_SPREAD
+from ...domain.notices.changes import MIX_REVERSAL, NO_SPREAD, WORSE_SLICES
 from ...domain.notices.comparing import ERRORS_CHANGE_VERDICT, PAIRED_ON_SHARED, SMALL_SAMPLE, UNPAIRED
-from ...domain.units import Units
-from ...stats import MarginVerdict, RelativeChanges, margin_verdict, relative_changes
+from ...domain.units import MISSING, Units
+from ...stats import MarginVerdict, RelativeChanges, Verdict, margin_verdict, relative_changes
 from ...store.database import Transaction
 from ..pairs import Pair, load_pair, shared_metrics
 from ..scores import counts_of, is_small_claim, scored_run
 from .alternatives import alternatives
 from .diffs import diffs
 from .failures import failure_counts, failure_notices, failure_rates
-from .mixes import Mix, mix, reversal_notice
+from .mixes import Mix, mix
 from .outcomes import ItemChanges, Outcomes
 from .outlook import outlook
 from .query import CompareQuery
@@ -56,8 +56,8 @@ def compare_pair(pair: Pair, query: CompareQuery) -> Comparison:
         sliced, mixes = _slices_and_mixes(pair, query)
     reversals = [each for each in mixes.values() if each.reverses]
 
-    notices = assessment.notices + [reversal_notice(each, units) for each in reversals] + _caveats(pair, items)
-    notices += failure_notices(pair, failures, rates)
+    notices = assessment.notices + [MIX_REVERSAL(label=each.label) for each in reversals] + _caveats(pair, items)
+    notices += failure_notices(pair, failures, rates) + _hidden_losses(pair, sliced)
     notices += repeat_notices(pair.base, base_repeats) + repeat_notices(pair.new, new_repeats)
     return Comparison(
         status=assessment.status,
@@ -106,6 +106,14 @@ def _slices_and_mixes(pair: Pair, query: CompareQuery) -> tuple[Slices | None, d
     if not query.slice_by:
         label = next((each for each in mixes if mixes[each].reverses), label)
     return slices(pair, label, labels) if label else None, mixes
+
+
+def _hidden_losses(pair: Pair, sliced: Slices | None) -> list[Notice]:
+    """Slices that got worse, where the verdict would not lead a reader to look for any."""
+    if sliced is None or pair.verdict is Verdict.WORSE:
+        return []
+    worse = [row.name or MISSING for row in sliced.rows if row.verdict is Verdict.WORSE]
+    return [WORSE_SLICES(label=sliced.label, slices=worse)] if worse else []
 
 
 def _margin_verdict(pair: Pair, margin: float | None, units: Units) -> MarginVerdict | None:

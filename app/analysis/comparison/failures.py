@@ -8,6 +8,7 @@ from ...domain.estimates import Estimate
 from ...domain.notices import Notice
 from ...domain.notices.changes import RATE_AND_COUNT_DISAGREE, ZERO_FAILURES
 from ...domain.units import Units
+from ...stats import Inference, estimate
 from ..pairs import Pair
 from ..scores import Counts
 
@@ -36,10 +37,10 @@ def failure_counts(base: Counts, new: Counts, higher_is_better: bool) -> Failure
 
 
 def failure_rates(pair: Pair) -> FailureRates | None:
-    """Only a proportion has failures. Where lower is better, the score is itself the failure rate."""
+    """Only a proportion has failures."""
     if not all(Units.of(each.metric).is_percent for each in (pair.base, pair.new)):
         return None
-    base, new = pair.estimates if not pair.base.metric.higher_is_better else map(_complement, pair.estimates)
+    base, new = (_failure_rate(pair, score) for score in pair.estimates)
     if base.value is None or new.value is None:
         return None
     base_per_1000, new_per_1000 = (round(PROJECTED_ITEMS * rate, 9) for rate in (base.value, new.value))
@@ -53,14 +54,17 @@ def failure_notices(pair: Pair, counts: Failures | None, rates: FailureRates | N
     base_n, new_n = rates.base.n, rates.new.n
     if counts and base_n and new_n and (counts.new - counts.base) * (counts.new * base_n - counts.base * new_n) < 0:
         notices.append(RATE_AND_COUNT_DISAGREE(base=counts.base, base_n=base_n, new=counts.new, new_n=new_n))
-    for measurement, rate in ((pair.base, rates.base), (pair.new, rates.new)):
-        if rate.value == 0 and rate.high:
-            notices.append(
-                ZERO_FAILURES(model=measurement.run.model, limit=Units.of(measurement.metric).score(rate.high))
-            )
+    # A normal interval has no width here, so the limit is always that of the design's own method.
+    own_method = Inference(pair.inference.level)
+    for side, sample, rate in zip((pair.base, pair.new), pair.samples, (rates.base, rates.new), strict=True):
+        if rate.value == 0 and (limit := _failure_rate(pair, estimate(sample, own_method)).high):
+            notices.append(ZERO_FAILURES(model=side.run.model, limit=Units.of(side.metric).score(limit)))
     return notices
 
 
-def _complement(rate: Estimate) -> Estimate:
-    value, high, low = (None if share is None else 1 - share for share in (rate.value, rate.low, rate.high))
-    return replace(rate, value=value, low=low, high=high)
+def _failure_rate(pair: Pair, score: Estimate) -> Estimate:
+    """Where lower is better, the score is itself the failure rate."""
+    if not pair.base.metric.higher_is_better:
+        return score
+    value, high, low = (None if share is None else 1 - share for share in (score.value, score.low, score.high))
+    return replace(score, value=value, low=low, high=high)

@@ -69,6 +69,12 @@ class Findings(BaseModel):
         return bool(self.base_counts.errors or self.new_counts.errors)
 
     @property
+    def owed_to_mix(self) -> bool:
+        """Whether the verdict points one way, and the difference at a common mix the other."""
+        resolved = self.verdict in (Verdict.BETTER, Verdict.WORSE)
+        return resolved and not self.paired and self.mix is not None and self.mix.reverses
+
+    @property
     def margin_as_typed(self) -> str:
         """Unrounded: 0.25 shown as 0.2 would claim a tighter margin than was tested."""
         return "" if self.query.margin is None else f"{self.query.margin * self.units.factor:.10g}"

@@ -7,9 +7,7 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from ...domain.estimates import Estimate, Method
-from ...domain.notices import Notice
-from ...domain.notices.changes import MIX_REVERSAL
-from ...domain.units import Units
+from ...domain.metrics import MetricKind
 from ...stats import Composite, Sample, compare
 from ..pairs import Pair
 from .slices import bare_score, own_parts
@@ -39,7 +37,8 @@ class Mix(BaseModel):
 
 def mix(pair: Pair, label: str) -> Mix | None:
     """None where the runs have much the same mix, or where their scores do not weigh slices by size."""
-    if pair.base.by_subject or pair.new.by_subject or (pair.paired and pair.shared.all()):
+    by_size = not any(each.by_subject or each.metric.kind is MetricKind.CORPUS for each in (pair.base, pair.new))
+    if not by_size or (pair.paired and pair.shared.all()):
         return None
     base, new = own_parts(pair.base, label), own_parts(pair.new, label)
     base_sizes, new_sizes = ({name: bare_score(part).n or 0 for name, part in parts.items()} for parts in (base, new))
@@ -62,12 +61,6 @@ def mix(pair: Pair, label: str) -> Mix | None:
     if shift < NOTABLE_SHIFT and not reverses:
         return None
     return Mix(label=label, rows=rows, observed=observed, difference=difference, reverses=reverses)
-
-
-def reversal_notice(found: Mix, units: Units) -> Notice:
-    # A notice's parameters are stored, so they hold no translated word such as "points".
-    observed, common = (units.number(gap, signed=True) for gap in (found.observed, found.difference.value))
-    return MIX_REVERSAL(label=found.label, observed=observed, common=common)
 
 
 def _shares(sizes: dict[str, int]) -> dict[str, float]:

@@ -10,7 +10,7 @@ from ...stats import Inference, ItemSample, estimate, pass_at_k, pass_hat_k, run
 from ..measurements import Measurement
 from .outcomes import passes_or_fails
 
-USUAL_TRIES = (2, 3, 5, 10, 100)
+USUAL_TRIES = (2, 3, 4, 5, 10, 100)
 
 
 class Tries(BaseModel):

@@ -14,7 +14,7 @@ from .findings import Findings
 def verdict_sentence(found: Findings) -> str:
     if found.verdict is None:
         return _why_there_is_none(found)
-    if found.mix and found.mix.reverses and not found.paired and found.verdict is not Verdict.UNRESOLVED:
+    if found.owed_to_mix:
         sentence = _(
             "{verdict} But that comes from a different mix of items: at a common mix the gap has the opposite sign.",
             verdict=_plain_verdict(found, found.verdict),

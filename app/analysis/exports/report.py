@@ -25,7 +25,14 @@ def report(view: Comparison) -> Report:
 
 
 def _supporting_sentences(view: Comparison) -> list[str]:
-    sentences = [_scores(view), *_difference(view), view.margin_in_words, *_relative(view), *item_sentences(view)]
+    sentences = [
+        _scores(view),
+        *_difference(view),
+        view.margin_in_words,
+        *_relative(view),
+        *item_sentences(view),
+        _mix(view),
+    ]
     sentences += [*condition_sentences(view), *map(waiver_sentence, view.waivers), *caveats(view.notices)]
     sentences += [notice.message for notice in view.notices if notice.code == N_INFERRED.code]
     return [sentence for sentence in sentences if sentence]
@@ -126,6 +133,17 @@ def _relative(view: Comparison) -> list[str]:
             _("Observed failures went from {base:,} to {new:,}.", base=view.failures.base, new=view.failures.new)
         )
     return sentences
+
+
+def _mix(view: Comparison) -> str | None:
+    if view.mix is None:
+        return None
+    return _(
+        "The gap is {observed} with each run at its own mix of {label}, and {common} at a common mix.",
+        label=view.mix.label,
+        observed=view.units.change(view.mix.observed),
+        common=view.units.change(view.mix.difference.value),
+    )
 
 
 def item_sentences(view: Comparison) -> list[str]:

@@ -23,14 +23,20 @@ MIX_REVERSAL = NoticeKind(
     "mix_reversal",
     Severity.SERIOUS,
     N_("mix reverses it"),
-    N_("The runs had different mixes of {label}. Their own scores differ by {observed}; at a common mix, by {common}."),
+    N_("The runs had different mixes of {label}. At a common mix, the gap between their scores has the opposite sign."),
     N_("Rerun them on the same items."),
+)
+WORSE_SLICES = NoticeKind(
+    "worse_slices",
+    Severity.WARNING,
+    N_("worse in part"),
+    N_("By {label}, the new run is shown to be worse on: {slices}."),
 )
 REPEATS_NEVER_VARY = NoticeKind(
     "repeats_identical",
     Severity.WARNING,
     N_("identical repeats"),
-    N_("Every repeat of {model} scored the same on every item, so the repeats add no information."),
+    N_("No item's score changed between the repeats of {model}, so the repeats add no information."),
     N_("Check for a response cache or a fixed seed."),
 )
 NO_SPREAD = NoticeKind(

@@ -10,6 +10,7 @@ from ...stats import Verdict
 from .figures import ACCENT, MUTED, Axis, error_bars, figure, named_rows, plain, vertical_line
 
 ROW_HEIGHT = 24
+AT_ZERO = {"zeroline": True, "zerolinecolor": MUTED, "zerolinewidth": 1.5}
 
 
 def axis(view: Comparison) -> Axis:
@@ -29,9 +30,10 @@ def difference(view: Comparison) -> dict[str, Any]:
         [error_bars([view.difference], [0], [hover], units.factor)],
         f"{view.title} ({view.status.label})",
         height=110,
-        xaxis={"range": axis(view).shown(units.factor), "title": {"text": plain(title), "font": {"size": 12}}},
+        xaxis=AT_ZERO
+        | {"range": axis(view).shown(units.factor), "title": {"text": plain(title), "font": {"size": 12}}},
         yaxis={"visible": False, "range": [-1, 1]},
-        shapes=[vertical_line(0), *(vertical_line(edge * units.factor, "dot") for edge in margins)],
+        shapes=[vertical_line(edge * units.factor, "dot") | {"layer": "above"} for edge in margins],
         annotations=[corner | {"x": x, "text": text} for x, text in enumerate(sides)],
     )
 
@@ -65,7 +67,6 @@ def forest(view: Comparison, slices: Slices) -> dict[str, Any]:
         traces,
         title,
         height=40 + ROW_HEIGHT * len(slices.rows),
-        xaxis={"range": slices_axis(slices).shown(units.factor), "side": "top"},
+        xaxis=AT_ZERO | {"range": slices_axis(slices).shown(units.factor), "side": "top"},
         yaxis=named_rows([row.name for row in slices.rows]),
-        shapes=[vertical_line(0)],
     )

@@ -1,0 +1,3 @@
+from tests.comparing import bench
+
+__all__ = ["bench"]

@@ -4,7 +4,6 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
-from app.store.runs import get_run, update_runs
 from tests.uploads import upload_items
 
 BASE_SCORES = [1] * 20 + [0] * 20
@@ -25,8 +24,8 @@ def two_runs(client):
 
 
 def change_run(client, run_id, **fields):
-    with client.app.state.database.write() as tx:
-        update_runs(tx, [get_run(tx, run_id).model_copy(update=fields)])
+    response = client.patch(f"/api/v1/runs/{run_id}", json=fields)
+    assert response.status_code == 200, response.text
 
 
 @contextmanager

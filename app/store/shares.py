@@ -121,7 +121,7 @@ def stored_order(tx: Transaction, benchmarks: Collection[str]) -> list[str]:
     return list(tx.connection.execute(query).scalars())
 
 
-def _share(row: Row[Any]) -> Share:
+def _share(row: Row[Any, Any]) -> Share:
     return Share.model_validate_json(row.document).model_copy(update={"revoked_at": row.revoked_at})
 
 

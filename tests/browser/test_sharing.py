@@ -38,7 +38,8 @@ def test_a_share_is_made_reviewed_saved_and_revoked(server, page, browser, tmp_p
         file = tmp_path / "share.html"
         download.value.save_as(file)
 
-    page.get_by_role("button", name="Revoke").click()
+    page.locator("summary", has_text="Revoke").click()
+    page.get_by_role("button", name="Revoke for good").click()
     expect(page.locator(".share-list")).to_contain_text("revoked")
     assert httpx.get(link).status_code == 404
     page.goto("about:blank")

@@ -9,8 +9,9 @@ import pytest
 
 from app.analysis.sharing.verifying import verify_evidence
 from app.settings import VERSION
+from tests.sample_files import CONTROLLED
 from tests.sharing import BASE_SCORES, NEW_SCORES, change_run, later, share, two_runs
-from tests.uploads import STATED, get_json, upload_items, upload_table
+from tests.uploads import STATED, files_at, get_json, post_files, stored, upload_items, upload_table
 
 FROZEN = (".json", ".csv", ".md", ".tex", "/evidence.json")
 EVERYTHING = ("", ".html", "/updates.json", *FROZEN)
@@ -37,7 +38,7 @@ def test_a_share_is_its_pages_twin_and_stays_so_whatever_happens_to_its_runs(cli
     assert before[f"{links[path]}.csv"] == client.get("/api/v1/export", params={"path": path}).content
 
     upload_items(client, {"beta": [1] * 40})
-    change_run(client, ids["alpha"], model="renamed", conditions=STATED | {"shots": 5})
+    change_run(client, ids["alpha"], model="renamed", conditions={"shots": 5})
     change_run(client, ids["beta"], archived=True)
     assert client.get(f"/api/v1{path}").json()["status"] == "invalid"
     for link in links.values():
@@ -109,6 +110,15 @@ class TestOnOneDatabase:
         for page in (link, share(client, "/leaderboard?benchmark=quiz")):
             addresses = re.findall(r'\b(?:href|src|action|hx-\w+|data-plotly)="([^"]*)"', client.get(page).text)
             assert [each for each in addresses if not each.startswith((page, "/static/", "#"))] == []
+
+    def test_samples_that_arrive_later_are_a_correction_and_leave_the_share_as_it_was(self, client):
+        files = files_at(CONTROLLED / "lm-eval/smollm2-0shot")
+        [run] = stored(post_files(client, {name: body for name, body in files.items() if name.endswith(".json")}))
+        link = share(client, "/leaderboard")
+        before = [client.get(link + end).content for end in FROZEN]
+        assert stored(post_files(client, files))[0]["id"] == run["id"]
+        assert changes(client, link) == {run["model"]: (True, False, 0)}
+        assert [client.get(link + end).content for end in FROZEN] == before
 
     def test_a_best_of_several_tries_says_how_many_others_there_were(self, client):
         _ids, path = two_runs(client)

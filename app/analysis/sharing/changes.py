@@ -70,5 +70,13 @@ def _state(run: Run) -> str:
         (its.value, its.n, its.n_basis, its.stderr, its.plus_minus) for each in run.metrics if (its := each.reported)
     ]
     return digest(
-        run.model, run.benchmark, run.reported_by, run.conditions, run.cluster, run.item_set, metrics, reported
+        run.model,
+        run.benchmark,
+        run.reported_by,
+        run.source,
+        run.conditions,
+        run.cluster,
+        run.item_set,
+        metrics,
+        reported,
     )

@@ -1,7 +1,6 @@
 """The evidence file: a shared view beside its inputs. docs/sharing.md gives its layout, which must stay readable."""
 
 import hashlib
-import math
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
@@ -121,5 +120,7 @@ def _written(scores: ItemScores) -> list[Any]:
 
 
 def _read(written: list[Attempts]) -> ItemScores:
-    rows = (each if isinstance(each, list) else [each] for each in written)
-    return ItemScores.from_rows([[math.nan if score is None else score for score in row] for row in rows])
+    attempts = [len(each) if isinstance(each, list) else 1 for each in written]
+    values = [score for each in written for score in (each if isinstance(each, list) else (each,))]
+    # NumPy reads None as NaN.
+    return ItemScores(np.array(values, dtype=np.float64), np.array(attempts, dtype=np.int64))

@@ -94,8 +94,11 @@ def neighbours(tx: Transaction, runs: Sequence[Run]) -> list[Run]:
 
 def provenance(tx: Transaction, view: dict[str, Any], runs: Sequence[Run], others: Sequence[Run]) -> Provenance:
     tries: dict[tuple[str, str], list[Run]] = {(run.model, run.benchmark): [] for run in runs}
+    # The parts of a pooled run are on the page, as its repeats.
+    pooled = {run_id for run in runs for run_id in run.pooled_from}
     for other in others:
-        tries.get((other.model, other.benchmark), []).append(other)
+        if other.id not in pooled:
+            tries.get((other.model, other.benchmark), []).append(other)
     other_runs = [
         OtherRuns(model=model, benchmark=benchmark, count=len(its), archived=sum(run.archived for run in its))
         for (model, benchmark), its in tries.items()

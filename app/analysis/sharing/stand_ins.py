@@ -93,6 +93,7 @@ def stand_ins(others: Sequence[Run], shown: Sequence[Run], disclosed: Collection
             metrics=[reduced(metric) for metric in run.metrics],
             reported_by=alike.reported_by if alike else None,
             import_id=alike.import_id if alike else masked(run.source),
+            same_as=alike.same_as if alike else None,
             created_at=LONG_AGO,
         )
 

@@ -43,13 +43,13 @@ def verify_evidence(content: bytes) -> Verification:
         kind = kind_named(about.kind)
         query, view = kind.query.model_validate(evidence.query), kind.view.model_validate(evidence.view)
     except ValidationError as error:
-        place, problem = next(iter(field_errors(error.errors()).items()))
+        place = next(iter(field_errors(error.errors())))
         raise InputError(
             _(
-                "This is not an evidence file that evalmargin {version} can read ({problem}). "
+                "This is not an evidence file that evalmargin {version} can read: the fault is in its {place}. "
                 "Download it again from the share's page.",
                 version=VERSION,
-                problem=f"{place}: {problem}" if place else problem,
+                place=place or "JSON",
             )
         ) from error
     inputs = evidence.inputs()

@@ -71,9 +71,8 @@ def shared_json(tx: Snapshot, token: str) -> JSONResponse:
 @router.get("/{token}.html", response_class=Response)
 def shared_file(request: Request, tx: Snapshot, token: str) -> Response:
     """The page as one file that needs no server."""
-    share = open_share(tx, token)
-    context = _context(tx, share) | {"token": None, "static": _embedded, "fragment": False}
-    page = render(request, "shares/page.html", **context)
+    context = _context(tx, open_share(tx, token))
+    page = render(request, "shares/page.html", **context | {"token": None, "static": _embedded, "fragment": False})
     return download(bytes(page.body), f"{context['view'].title}.html", "text/html")
 
 

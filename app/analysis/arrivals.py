@@ -25,10 +25,9 @@ class Destination(BaseModel):
     units: Units
     number: int
     status: Status
-    # Its runs that were there before, and are not in this import.
+    # How many of its runs were there before, and how many it gains.
     stored: int
-    # Whether none of its runs was there before.
-    is_new: bool
+    gained: int
     conditions: dict[str, ConditionValue | None]
     unknown: list[str]
     # The group that it is told apart from, and that group's value of each thing that differs.
@@ -68,7 +67,7 @@ def _measured(tx: Transaction, runs: list[Run], metric: str, unsaved: Mapping[st
 
 
 def _destination(joined: Group, groups: list[Group], members: list[Measurement], stored: Set[str]) -> Destination:
-    before = {member.run.id for member in joined.members} & stored
+    before = sum(member.run.id in stored for member in joined.members)
     others = [each for each in groups if each is not joined]
     # The first group needs no explaining, unless it pushes stored runs down.
     older = (each for each in others if any(member.run.id in stored for member in each.members))
@@ -83,8 +82,8 @@ def _destination(joined: Group, groups: list[Group], members: list[Measurement],
         units=Units.of(members[0].metric),
         number=groups.index(joined) + 1,
         status=joined.status,
-        stored=len(before - {member.run.id for member in members}),
-        is_new=not before,
+        stored=before,
+        gained=len(joined.members) - before,
         conditions={key: values[0] for key, values in joined.values.items() if len(values) == 1},
         unknown=joined.unknown,
         apart_from=groups.index(other) + 1 if other else None,

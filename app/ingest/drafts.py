@@ -13,7 +13,7 @@ from ..domain.language import _
 from ..domain.notices import ranked
 from ..domain.notices.uploading import RUN_ANSWERS_DROPPED
 from ..domain.options import COLUMN_PREFIX, ImportOptions
-from ..domain.text import clean_name
+from ..domain.text import clean_name, digest
 from ..importers.files import InputFile
 from ..importers.recorded import without_secrets
 from ..store.database import Database
@@ -50,8 +50,11 @@ class Checked:
     importing: Import
     prepared: Prepared
     errors: dict[Place, str]
-    # Whether answers for single runs were just cleared, which a person must see before saving.
-    renumbered: bool = False
+
+    @property
+    def outline(self) -> str:
+        """Which runs there are. A last answer can change that, and then a person must look again before saving."""
+        return digest(self.prepared.numbering, self.prepared.numbers, len(self.prepared.completions))
 
     @property
     def can_save(self) -> bool:
@@ -71,8 +74,10 @@ class Draft:
     def file_count(self) -> int:
         return len(self._state.files)
 
-    def answer(self, given: Mapping[Place, str]) -> None:
-        """A blank withdraws an answer."""
+    def answer(self, given: Mapping[Place, str], numbering: str | None = None) -> None:
+        """A blank withdraws an answer. Those for single runs count only under the `numbering` that still holds."""
+        if numbering not in (None, self._state.numbering):
+            given = {place: value for place, value in given.items() if not is_run_scope(place[1])}
         by_scope: dict[str, dict[str, str]] = {}
         for (key, scope), value in (self.answers | dict(given)).items():
             if value.strip():
@@ -111,7 +116,7 @@ class Draft:
             return Checked(importing, prepared, errors)
         again = self.check(database)
         again.prepared.notices.insert(0, RUN_ANSWERS_DROPPED())
-        return Checked(again.importing, again.prepared, again.errors, renumbered=True)
+        return again
 
     def save(self, checked: Checked) -> None:
         """The receipt is kept under the stage's id, so a second press of the button finds it."""

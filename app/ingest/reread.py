@@ -79,9 +79,9 @@ def _read(importing: Import, files: Sequence[InputFile], scratch: Path, on_file:
     scratch.mkdir(exist_ok=True)
     try:
         read(files, scratch, reading, memory)
-        # Both are worked out once and then kept with their owners. Unpacked files are about to go.
+        # Digests stay with their owners once asked for, so they outlive the unpacked files and are pickled too.
         for run in reading.runs:
-            _kept = [file.source for file in run.files], run.items and run.items.digest
+            _digests = [file.source for file in run.files], run.items and run.items.digest
     finally:
         shutil.rmtree(scratch)
     found = (reading.runs, reading.notices, reading.questions, reading.tables)

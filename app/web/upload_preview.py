@@ -8,7 +8,9 @@ from ..analysis.arrivals import Destination, destinations
 from ..domain.conditions import Conditions, value_text
 from ..domain.language import _
 from ..domain.notices import Notice, ranked
+from ..domain.notices.comparing import MISSING_N
 from ..domain.notices.importing import FILE_SKIPPED
+from ..domain.notices.tables import PLUS_MINUS_UNSTATED
 from ..domain.options import COLUMN_PREFIX
 from ..domain.runs import Run, RunData
 from ..importers.reading import ColumnReading, Question, TableReading
@@ -70,7 +72,8 @@ class Asked:
 @dataclass(frozen=True)
 class Preview:
     files: int
-    can_save: bool
+    numbering: str
+    outline: str
     counts: Counter[str]
     destinations: list[Destination]
     arrivals: dict[str, Arrival]
@@ -95,6 +98,17 @@ class Preview:
         own = RUN_KEYS if scope else GENERAL_KEYS
         return {key: value for key, value in self.fields.values_in(scope).items() if key not in own}
 
+    def wanted_for(self, group: Destination) -> list[Place]:
+        """The answers that would give its new runs an interval. Those that did stay in view."""
+        wanted: dict[Place, None] = {}
+        for row in group.rows:
+            arrival, codes = self.arrivals[row.run_id], {notice.code for notice in row.notices}
+            benchmark, file = arrival.run.imported_benchmark or "", row.files[0].name if row.files else ""
+            for kind, place in ((MISSING_N, ("n", benchmark)), (PLUS_MINUS_UNSTATED, ("plus_minus", file))):
+                if arrival.action is Action.ADD and (kind.code in codes or place in self.fields.answers):
+                    wanted[place] = None
+        return list(wanted)[:TABLES_SHOWN]
+
     def role_words(self, role: str) -> str:
         return _(ROLES[role])
 
@@ -118,7 +132,8 @@ def preview(tx: Transaction, draft: Draft, checked: Checked, editing: int | None
     of_runs = (notice for each in found for row in each.rows for notice in row.notices)
     return Preview(
         files=draft.file_count,
-        can_save=checked.can_save,
+        numbering=prepared.numbering,
+        outline=checked.outline,
         counts=Counter(str(each.action) for each in arrivals.values()),
         destinations=found,
         arrivals=arrivals,

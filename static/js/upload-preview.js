@@ -4,6 +4,7 @@ const { filled, parsed, refusalIn, whileReading } = await import(document.queryS
 const current = () => document.getElementById("preview");
 // Counts what the user does. An answer to an older state of the form would wipe out what was typed since.
 let edits = 0;
+let lastSent = 0;
 let queue = Promise.resolve();
 let released = Promise.resolve();
 
@@ -61,12 +62,14 @@ async function post(address, edit) {
 
 // One at a time, so that the server gets the answers in the order they were given.
 function update(address = current().getAttribute("action")) {
-  const edit = ++edits;
+  const edit = (lastSent = ++edits);
   queue = queue.then(() => post(address, edit));
 }
 
 document.addEventListener("input", () => edits++);
 document.addEventListener("change", ({ target }) => target.form === current() && update());
+// Typing something and deleting it again is no change, but it made an answer out of date.
+document.addEventListener("focusout", () => lastSent !== edits && update());
 document.addEventListener("pointerdown", ({ target }) => {
   if (target.closest("select")) return;
   released = new Promise((resume) => {
@@ -76,7 +79,7 @@ document.addEventListener("pointerdown", ({ target }) => {
 document.addEventListener("submit", (event) => {
   if (event.target !== current()) return;
   if (event.submitter?.name === "action") {
-    edits++;
+    lastSent = ++edits;
     return say(event.submitter.value === "save" ? current().dataset.saving : "");
   }
   event.preventDefault();

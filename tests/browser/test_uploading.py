@@ -2,12 +2,14 @@
 
 import re
 import socket
+import tempfile
 import time
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.clients import client_on
 from tests.sample_files import CONTROLLED
 from tests.servers import running_server
 
@@ -86,7 +88,7 @@ def test_the_form_works_without_scripts(browser, address):
         expect(page.get_by_text("2 new runs were stored")).to_be_visible()
 
 
-def test_a_dropped_connection_and_a_killed_server_leave_no_files(sqlite_url, tmp_path):
+def test_a_dropped_connection_and_a_killed_server_leave_no_files(sqlite_url, tmp_path, monkeypatch):
     def half_sent(server):
         connection = socket.create_connection(("127.0.0.1", httpx.URL(server.url).port))
         connection.sendall(
@@ -107,8 +109,9 @@ def test_a_dropped_connection_and_a_killed_server_leave_no_files(sqlite_url, tmp
             server.process.kill()
             server.process.wait()
     assert not is_clean()
-    with running_server(sqlite_url, env={"TMPDIR": str(tmp_path)}) as server:
-        assert httpx.get(f"{server.url}/api/v1/benchmarks").json()["benchmarks"] == []
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with client_on(sqlite_url) as restarted:
+        assert restarted.get("/api/v1/benchmarks").json()["benchmarks"] == []
         assert is_clean()
 
 

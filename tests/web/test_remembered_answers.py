@@ -3,7 +3,7 @@
 import pytest
 
 from tests import upload_forms
-from tests.upload_forms import preview_of, save, text_of
+from tests.upload_forms import preview_of, save, submit, text_of
 from tests.uploads import codes, post_files, stored
 
 site, staged = upload_forms.site, upload_forms.staged
@@ -18,7 +18,7 @@ def scores(response):
 def test_a_role_given_in_the_form_reads_the_next_file_sent_to_the_api(client):
     table = "who,benchmark,got,n\n{},quiz,0.5,10\n"
     page = preview_of(client, {"a.csv": table.format("alpha")})
-    save(client, page, {"set@a.csv:column.who": "model", "set@a.csv:column.got": "score"})
+    save(client, submit(client, page, {"set@a.csv:column.who": "model", "set@a.csv:column.got": "score"}))
     response = post_files(client, {"b.csv": table.format("beta")})
     assert [(run["model"], run["benchmark"]) for run in stored(response)] == [("beta", "quiz")]
     assert "answers_remembered" in codes(response.json())

@@ -54,7 +54,7 @@ def test_the_preview_says_which_group_each_run_joins_and_why_not(site):
 def test_the_preview_tells_stored_runs_and_those_that_it_completes(site):
     post_files(site, {name: body for name, body in FOLDERS.items() if "2shot" in name or "/results_" in name})
     page = preview_of(site, FOLDERS)
-    assert "1 to complete 1 already stored" in text_of(page)
+    assert "1 to complete 1 already stored" in text_of(page) and "Already in this group" in text_of(page)
     assert "No new run was stored" in text_of(save(site, page))
 
 
@@ -109,8 +109,38 @@ def test_an_answer_for_one_run_never_passes_to_another(site):
     page = preview_of(site, {"a.csv": "model,benchmark,score\na,mixed,57.0\nb,mixed,0.9\n", "b.csv": TABLE})
     page = submit(site, site.get(page.url.path, params={"run": 1}), {"set@%231:shots": "7"})
     assert "shots 7" in text_of(page)
-    page = submit(site, page, {"set@mixed:scale": "100"}, "save")
-    assert "corrections cleared" in text_of(page) and "shots 7" not in text_of(page) and is_empty(site)
+    answered = submit(site, page, {"set@mixed:scale": "100"})
+    assert "corrections cleared" in text_of(answered) and "shots 7" not in text_of(answered)
+    outdated = submit(site, page, {"set@mixed:scale": "100"}, "save")
+    assert "shots 7" not in text_of(outdated) and is_empty(site)
+
+
+def test_an_answer_that_loses_a_file_is_shown_before_anything_is_saved(site):
+    page = preview_of(site, {"a.csv": TABLE, "b.csv": "model,benchmark,score\nalpha,rated,7.5\n"})
+    page = submit(site, page, {"set@b.csv:range": "1..5"}, "save")
+    assert "not saved yet" in text_of(page) and "1 file was skipped" in text_of(page) and is_empty(site)
+    assert "2 new runs" in text_of(save(site, page))
+
+
+def test_a_missing_n_and_an_unexplained_sign_are_asked_for_beside_their_runs(site):
+    page = preview_of(site, {"a.csv": "model,benchmark,score\nalpha,quiz,57.0 ± 5.0\n"})
+    assert "For quiz: it gives an interval" in text_of(page) and "For a.csv: it gives" in text_of(page)
+    save(site, page, {"set@quiz:n": "100", "set@a.csv:plus_minus": "stderr"})
+    [row] = board(site)[0]["rows"]
+    assert row["score"]["n"] == 100 and row["notices"][0]["code"] == "read_as_percent"
+
+
+def test_progress_names_the_file_that_is_being_read(site, monkeypatch):
+    def watched(files, scratch, reading, memory):
+        read(files, scratch, reading, memory)
+        seen.append(site.get(f"{address}/progress").json())
+
+    seen, read = [], reread.read
+    monkeypatch.setattr(reread, "read", watched)
+    files = [("files", (name, TABLE)) for name in ("a.csv", "more/b.csv")]
+    address = site.post("/upload", files=files, headers={"accept": "application/json"}).json()["preview"]
+    site.get(address)
+    assert seen == [{"file": 2, "files": 2, "name": "more/b.csv"}]
 
 
 def test_a_table_shows_its_decoded_columns_and_takes_another_encoding(site):

@@ -17,3 +17,10 @@ RUN_ANSWERS_DROPPED = NoticeKind(
     N_("The files now give other runs than before, so what was stated for single runs was cleared."),
     N_("State it again for each run."),
 )
+RUNS_CHANGED = NoticeKind(
+    "runs_changed",
+    Severity.SERIOUS,
+    N_("not saved yet"),
+    N_("The last answers changed which runs are found."),
+    N_("Check them, and save again."),
+)

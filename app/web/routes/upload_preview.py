@@ -11,6 +11,7 @@ from ...analysis.leaderboard import LeaderboardQuery, leaderboard
 from ...domain import limits
 from ...domain.errors import NotFound, TooLarge
 from ...domain.language import _
+from ...domain.notices.uploading import RUNS_CHANGED
 from ...ingest.drafts import Checked, Draft, open_draft, progress_of
 from ...ingest.staging import Gone, Stage
 from ...store.database import Database
@@ -49,11 +50,14 @@ def answer_or_save(
             if action == "discard":
                 draft.stage.discard()
                 return redirect(request, "/upload")
-            draft.answer(changed_answers(posted.multi_items(), draft.answers) | written)
+            draft.answer(changed_answers(posted.multi_items(), draft.answers) | written, text_of(posted, "numbering"))
             checked = _checked(draft, database)
-            if action == "save" and checked.can_save and not (error or checked.renumbered):
+            was_seen = checked.outline == text_of(posted, "outline")
+            if action == "save" and checked.can_save and was_seen and not error:
                 draft.save(checked)
                 return redirect(request, f"/upload/saved/{draft.stage.id}")
+            if action == "save" and not was_seen:
+                checked.prepared.notices.insert(0, RUNS_CHANGED())
             status = 422 if error or checked.errors or action == "save" else 200
             return _shown(request, database, draft, checked, run, status, lines if error else "", error)
     except (Gone, TooLarge) as gone:

@@ -173,7 +173,7 @@ def _among(tx: Transaction, column: ColumnElement[str], values: Collection[str])
 
 def _counts(tx: Transaction, name: ColumnElement[str], wanted: RunFilter) -> dict[str, int]:
     query = select(name, func.count()).where(*wanted.clauses()).group_by(name).order_by(func.max(runs.c.number).desc())
-    return dict(tx.connection.execute(query).tuples().all())
+    return dict(tx.connection.execute(query).all())
 
 
 def _columns(run: Run) -> dict[str, object]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from fastapi.responses import RedirectResponse
@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from starlette.datastructures import ImmutableMultiDict
 
 from ..domain import limits
-from ..domain.conditions import KINDS, Conditions, ConditionValue, normalise_key, value_text
+from ..domain.conditions import KINDS, ConditionValue, normalise_key, value_text
 from ..domain.errors import InputError, UserError
 from ..domain.language import _
 from ..domain.metrics import CountBasis, Metric
@@ -82,10 +82,6 @@ def typed_conditions(fields: Mapping[str, str]) -> dict[str, str]:
     return typed | ({key: value} if key else {})
 
 
-def version_of(run: Run) -> str:
-    return digest(run.model_dump_json(exclude_computed_fields=True))[:16]
-
-
 def shown_fields(run: Run, metric: Metric) -> dict[str, str]:
     """The fields that apply to this run and metric, as its form shows them."""
     fields = {"model": run.model, "benchmark": run.benchmark, "reported_by": run.reported_by or ""}
@@ -103,31 +99,34 @@ def shown_fields(run: Run, metric: Metric) -> dict[str, str]:
     return fields
 
 
+def shown_marks(run: Run, metric: Metric) -> str:
+    """A digest of each field as the form shows it. They travel with the form, to tell which fields were touched."""
+    conditions = run.conditions_of(metric)
+    shown = list(shown_fields(run, metric).items())
+    shown += [(key, text) for key in {*KINDS, *conditions} for text in _spellings(key, conditions.get(key))]
+    return " ".join(sorted({_mark(name, text) for name, text in shown}))
+
+
 def changes_in(fields: Mapping[str, str], run: Run, metric: Metric) -> RunChanges:
-    """Only what differs from what the form showed, so that a form posted back as it came changes nothing."""
-    shown = shown_fields(run, metric)
-    changed: dict[str, object] = {name: fields[name] for name in shown if fields.get(name, shown[name]) != shown[name]}
+    """Only the touched fields: the others change nothing, even if someone has corrected them since."""
+    untouched = set((fields.get("shown") or shown_marks(run, metric)).split())
+
+    def touched(typed: Mapping[str, str]) -> dict[str, Any]:
+        return {name: text for name, text in typed.items() if _mark(name, text) not in untouched}
+
+    changed = touched({name: fields[name] for name in shown_fields(run, metric) if name in fields})
     if "n" in changed:
         changed["n"] = parse_count(fields["n"][: limits.NAME_LENGTH]) if fields["n"].strip() else None
-        changed["n_basis"] = fields.get("n_basis", shown["n_basis"])
-    if conditions := _changed_conditions(typed_conditions(fields), run.conditions_of(metric)):
-        changed["conditions"] = conditions
-    if changed and fields.get("version", version_of(run)) != version_of(run):
-        raise InputError(_("This run was corrected after you opened the form. Check its history, then save again."))
-    return RunChanges.model_validate(changed | {"metric": metric.name})
-
-
-def _changed_conditions(typed: Mapping[str, str], stored: Conditions) -> dict[str, str]:
-    return {key: text for key, text in typed.items() if _as_posted(text) not in _spellings(key, stored.get(key))}
+        changed |= {"n_basis": fields["n_basis"]} if "n_basis" in fields else {}
+    return RunChanges.model_validate(changed | {"conditions": touched(typed_conditions(fields)), "metric": metric.name})
 
 
 def _spellings(key: str, value: ConditionValue | None) -> set[str]:
     if value is None:
         return {""}
-    in_words = [value_text(value)] if key in KINDS else []
-    return {_as_posted(text) for text in (str(value), condition_text(value), *in_words)}
+    return {str(value), condition_text(value), *([value_text(value)] if key in KINDS else [])}
 
 
-def _as_posted(text: str) -> str:
-    """A browser sends every kind of line end as CR LF."""
-    return re.sub(r"\r\n?", "\n", text)
+def _mark(name: str, text: str) -> str:
+    # A browser sends every kind of line end as CR LF.
+    return digest(name, re.sub(r"\r\n?", "\n", text))[:12]

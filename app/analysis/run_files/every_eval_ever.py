@@ -134,6 +134,7 @@ def _score(measurement: Measurement) -> Json:
     score, reported = estimate(measurement.sample, inference), measurement.reported
     uncertainty: Json = {}
     details = {"errors": str(measurement.errors)} if measurement.errors else {}
+    details |= {"cluster": measurement.run.cluster} if measurement.run.cluster and not reported else {}
     if score.low is not None and score.high is not None:
         limits = {"lower": score.low, "upper": score.high}
         uncertainty["confidence_interval"] = limits | {"confidence_level": inference.level, "method": score.method}

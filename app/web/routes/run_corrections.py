@@ -16,7 +16,7 @@ from ...store.database import Database, Transaction
 from ...store.runs import get_run
 from ..dependencies import Snapshot, Store
 from ..rendering import render
-from ..run_forms import Posted, Refused, changes_in, next_path, onward, shown_conditions, shown_fields, version_of
+from ..run_forms import Posted, Refused, changes_in, next_path, onward, shown_conditions, shown_fields, shown_marks
 from ..security.access import EDITORS, Author
 
 router = APIRouter(dependencies=[EDITORS], tags=["runs"])
@@ -106,6 +106,6 @@ def _form(
         conditions=chosen.conditions | shown_conditions(typed),
         typed=typed,
         errors=refused.messages if refused else {},
-        version=version_of(run),
+        shown=typed.get("shown") or shown_marks(run, chosen.metric),
         next=next_path(typed),
     )

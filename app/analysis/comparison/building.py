@@ -46,7 +46,7 @@ def compare_pair(pair: Pair, query: CompareQuery) -> Comparison:
     new_counts = counts_of(pair.new, inference, pair.samples[1])
     base_repeats, new_repeats = repeats_of(pair.base, inference), repeats_of(pair.new, inference)
     breakdown = Outcomes(pair).breakdown() if pair.paired else None
-    items = breakdown and ItemChanges.model_validate(breakdown.counts)
+    items = ItemChanges.model_validate(breakdown.counts) if breakdown else None
 
     changes, failures, rates, sliced = RelativeChanges(None, None), None, None, None
     mixes: dict[str, Mix] = {}

@@ -94,6 +94,7 @@ def test_a_group_known_only_by_its_reported_subjects_is_sliced_by_them(bench):
         return run["id"]
 
     rows = Compared(bench.client, upload("a", 0.5, 0.6), upload("b", 0.8, 0.55)).json(method="normal")["slices"]["rows"]
-    reach = NormalDist().inv_cdf(1 - 0.05 / 4) * (0.25 / 100 + 0.16 / 100) ** 0.5
+    # A harness's standard error has n − 1 below the line.
+    reach = NormalDist().inv_cdf(1 - 0.05 / 4) * (0.25 / 99 + 0.16 / 99) ** 0.5
     assert [(row["name"], row["verdict"]) for row in rows] == [("g_art", "unresolved"), ("g_law", "better")]
     assert limits(rows[1]["difference"]) == pytest.approx([0.3 - reach, 0.3 + reach])

@@ -20,6 +20,12 @@ def test_the_examples_load_once_and_show_what_they_are_meant_to(client):
     assert get_json(client, "/api/v1/benchmarks")["benchmarks"] == benchmarks
     assert {each["name"] for each in benchmarks if "synthetic" not in each["name"]} == {"MMLU", "KMMLU"}
 
+    [suite] = get_json(client, "/api/v1/suites")["suites"]
+    assert ("synthetic" in suite["name"], [part["weight"] for part in suite["parts"]]) == (True, [40, 35, 25])
+    contest = get_json(client, f"/api/v1/suites/{suite['id']}")
+    assert sorted(contest["cutoff"]["calls"].values()) == ["cannot_be_called"] * 2 + ["in"] * 2 + ["out"]
+    assert {cell["other_runs"] for row in contest["rows"] for cell in row["parts"]} == {0}
+
     llama = [(group, row) for group, row in _rows(client, "MMLU") if row["model"] == "llama-65b"]
     assert sorted(row["score"]["value"] for _, row in llama) == pytest.approx([0.488, 0.636, 0.637])
     assert len({group for group, _ in llama}) == 3

@@ -124,7 +124,7 @@ def _resolution(view: SuiteView) -> Iterator[Section]:
 
 
 def _findings(view: SuiteView) -> list[str]:
-    return [f"{view.status.label}: {view.status.meaning}", view.summary]
+    return [f"{view.status.label}: {view.status_in_words}", view.summary]
 
 
 def _interval(view: SuiteView, total: Total) -> str:

@@ -58,7 +58,7 @@ def part_view(drawn: Draw, draws: Sequence[Draw], shown: Group | None) -> PartVi
         share=part.weight / sum(each.part.weight for each in draws),
         units=Units.of(shown.members[0].metric) if shown else None,
         status=shown.status if shown else Status.UNVERIFIED,
-        conditions=shown.values if shown else {},
+        conditions=_conditions(shown) if shown else {},
         waivers=shown.waivers if shown else [],
         notices=ranked([drawn.problem] if drawn.problem else _caveats(drawn)) + (shown.doubts if shown else []),
         run_ids=drawn.run_ids,
@@ -72,6 +72,12 @@ def cell(drawn: Draw, model: str, inference: Inference) -> Cell | None:
     assumptions = _assumptions(drawn, model)
     scored.notices = ranked([*(each for each in assumptions if each.code == PART_SD_ASSUMED.code), *scored.notices])
     return Cell(**dict(scored), other_runs=len(drawn.tries[model]) - 1, assumed=bool(assumptions))
+
+
+def _conditions(shown: Group) -> dict[str, list[ConditionValue | None]]:
+    """Where no protocol is stated, who reported the runs is part of what makes them a group."""
+    source = shown.members[0].run.reported_by if shown.source_bound else None
+    return shown.values | ({"reported_by": [source]} if source else {})
 
 
 def _assumptions(drawn: Draw, model: str) -> list[Notice]:

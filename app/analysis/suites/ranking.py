@@ -52,7 +52,7 @@ def _build(tx: Transaction, suite: Suite, query: SuiteQuery) -> SuiteRanking:
     rows = [SuiteRow(**dict(total_view(draws, model, totals.get(model), query.inference))) for model in models]
     by_total = sorted((row for row in rows if row.model in totals), key=lambda row: -round(row.score.value or 0, 12))
     rankable = [row for row in by_total if row.score.has_interval]
-    _rank(rankable, draws, query)
+    rank_rows(rankable, draws, query)
 
     order, top = [row.model for row in by_total], query.top or suite.top
     parts = [part_view(each, draws, each.group) for each in draws]
@@ -72,7 +72,7 @@ def _build(tx: Transaction, suite: Suite, query: SuiteQuery) -> SuiteRanking:
     )
 
 
-def _rank(rows: Sequence[SuiteRow], draws: Sequence[Draw], query: SuiteQuery) -> None:
+def rank_rows(rows: Sequence[SuiteRow], draws: Sequence[Draw], query: SuiteQuery) -> None:
     """`rows` come best total first."""
     if not rows:
         return

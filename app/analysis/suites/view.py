@@ -92,6 +92,14 @@ class SuiteView(View):
         return [waiver for place, waiver in enumerate(listed) if waiver not in listed[:place]]
 
     @property
+    def status_in_words(self) -> str:
+        """Names the parts that the status comes from."""
+        if self.status is Status.VALID:
+            return self.status.meaning
+        names = ", ".join(part.benchmark for part in self.parts if part.status is self.status)
+        return _("{meaning} This applies to: {names}.", meaning=self.status.meaning, names=names)
+
+    @property
     def rule(self) -> str:
         return _("Each part draws on one group of runs, and uses a model's latest complete run in it, never its best.")
 

@@ -131,6 +131,19 @@ def test_only_the_saved_waivers_that_apply_are_in_the_evidence(client):
     assert [waiver["id"] for waiver in evidence["waivers"]["quiz"]] == ["w1"]
 
 
+def test_a_suite_verifies_from_the_definition_in_its_view(client):
+    two_runs(client)
+    upload_counts(client, {"alpha": (60, 100), "beta": (70, 100), "gamma": (9, 100)}, benchmark="exam")
+    parts = [{"benchmark": name, "metric": "score", "weight": weight} for name, weight in (("quiz", 3), ("exam", 1))]
+    suite = client.post("/api/v1/suites", json={"name": "Finals", "parts": parts}).json()["id"]
+    ranking = evidence_of(client, f"/suites/{suite}")
+    comparison = evidence_of(client, f"/suites/{suite}/compare?base=alpha&new=beta")
+    assert faults_in(ranking) == faults_in(comparison) == []
+    assert "gamma" not in json.dumps(comparison)
+    ranking["view"]["suite"]["parts"][0]["weight"] = 1
+    assert any(fault.startswith("rows[0].score.value:") for fault in faults_in(ranking))
+
+
 def test_a_comparison_of_an_archived_run_verifies(client):
     ids, path = two_runs(client)
     change_run(client, ids["alpha"], archived=True)

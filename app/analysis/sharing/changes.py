@@ -41,9 +41,8 @@ def changes_since(tx: Transaction, shared: Sequence[SharedRun], then: Baseline) 
     current = get_runs(tx, [run.id for run in shared])
     known = set(then.other_ids)
     # A renamed run is superseded under either name.
-    as_shared = [current[run.id].model_copy(update={"benchmark": run.benchmark}) for run in shared]
-    arrived = [run for run in neighbours(tx, [*current.values(), *as_shared]) if run.id not in known]
-    later = Counter((run.model, run.benchmark) for run in arrived)
+    others = neighbours(tx, list(current.values()), [run.benchmark for run in shared])
+    later = Counter((run.model, run.benchmark) for run in others if run.id not in known)
     changes = []
     for run in shared:
         now = current[run.id]

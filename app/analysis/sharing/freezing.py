@@ -16,7 +16,7 @@ from .contents import AboutShare, Contents
 from .evidence import write_evidence
 from .inputs import gather
 from .provenance import neighbours, provenance, shown_runs
-from .trees import as_json
+from .trees import as_json, texts_under
 
 # A share is read whole on every visit, and one agent's transcript can run to megabytes.
 ITEMS_WITH_TEXTS = 100
@@ -33,7 +33,7 @@ def create_share(database: Database, asked: NewShare, author: str | None) -> Sha
         view = kind.build_shared(tx, query)
         view_json = as_json(view)
         runs = shown_runs(tx, view)
-        others = neighbours(tx, runs)
+        others = neighbours(tx, runs, texts_under(view_json, "benchmark"))
         origins = provenance(tx, view_json, runs, others)
         inputs = gather(tx, kind, query, view, runs, others)
         texts = _item_texts(tx, query) if asked.include_texts else []

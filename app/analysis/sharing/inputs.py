@@ -50,7 +50,8 @@ def gather(
     """
     view_json = as_json(view)
     disclosed = leaves_of([view_json, *map(as_json, runs)])
-    saved = {benchmark: saved_waivers(tx, benchmark) for benchmark in dict.fromkeys(run.benchmark for run in runs)}
+    benchmarks = dict.fromkeys(run.benchmark for run in (*runs, *others))
+    saved = {benchmark: saved_waivers(tx, benchmark) for benchmark in benchmarks}
     applied = {benchmark: [each for each in its if each.id in disclosed] for benchmark, its in saved.items()}
     shown = {run.id: load_run_data(tx, run) for run in runs}
     order = stored_order(tx, saved)
@@ -60,11 +61,16 @@ def gather(
         held = shown | stand_ins(needed, runs, disclosed | waived)
         return Inputs([held[run_id] for run_id in order if run_id in held], waivers)
 
-    active = [run for run in others if not run.archived]
+    # An archived run counts only where the view names it, as a suite does to find its group again.
+    active = [run for run in others if not run.archived or run.id in disclosed]
     if not active and applied == saved:
         return with_others([], applied)
     asked = getattr(query, "waivers", [])
-    largest = largest_peers(runs, active, {benchmark: [*asked, *its] for benchmark, its in saved.items()})
+    largest = largest_peers(
+        runs,
+        [run for run in active if not run.archived],
+        {benchmark: [*asked, *its] for benchmark, its in saved.items()},
+    )
     for needed in [[], largest, active] if largest else [[], active]:
         inputs = with_others(needed, applied)
         if _reproduces(inputs, kind, query, view, view_json):

@@ -80,12 +80,12 @@ def shown_runs(tx: Transaction, view: View) -> list[Run]:
     return [stored[run_id] for run_id in dict.fromkeys(view.run_ids)]
 
 
-def neighbours(tx: Transaction, runs: Sequence[Run]) -> list[Run]:
-    """Every other run on the benchmarks of these, archived or not."""
+def neighbours(tx: Transaction, runs: Sequence[Run], benchmarks: Sequence[str]) -> list[Run]:
+    """Every other run on the benchmarks of these runs and on those named, archived or not."""
     ids = {run.id for run in runs}
     return [
         other
-        for benchmark in dict.fromkeys(run.benchmark for run in runs)
+        for benchmark in dict.fromkeys([*(run.benchmark for run in runs), *benchmarks])
         for archived in (False, True)
         for other in find_runs(tx, RunFilter(benchmark=benchmark, archived=archived))
         if other.id not in ids

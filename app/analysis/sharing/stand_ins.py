@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from datetime import UTC, datetime
-from secrets import token_hex
 from typing import Any, TypeVar
 
 import numpy as np
@@ -86,7 +85,7 @@ def stand_ins(others: Sequence[Run], shown: Sequence[Run], disclosed: Collection
     def stand_in(run: Run) -> Run:
         alike = sources.get(run.source)
         return Run(
-            id=f"hidden-{token_hex(6)}",
+            id=masked(run.id),
             model=masked(run.model),
             benchmark=run.benchmark,
             conditions=conditions(run.conditions),
@@ -95,6 +94,7 @@ def stand_ins(others: Sequence[Run], shown: Sequence[Run], disclosed: Collection
             import_id=alike.import_id if alike else masked(run.source),
             same_as=alike.same_as if alike else None,
             created_at=LONG_AGO,
+            archived=run.archived,
         )
 
     return {run.id: StandIn(stand_in=stand_in(run)) for run in others}

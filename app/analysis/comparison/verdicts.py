@@ -21,7 +21,7 @@ def verdict_sentence(found: Findings) -> str:
         )
     else:
         sentence = _plain_verdict(found, found.verdict)
-    return _("Provisional: {sentence}", sentence=sentence) if found.status is Status.UNVERIFIED else sentence
+    return _qualified(found, sentence)
 
 
 def status_sentence(found: Findings) -> str:
@@ -58,8 +58,9 @@ def margin_sentence(found: Findings) -> str | None:
     if found.margin_verdict is None:
         return None
     number = found.margin_as_typed
-    margin = _("{number} points", number=number) if found.units.is_percent else number
-    return {
+    in_points = _("1 point") if number == "1" else _("{number} points", number=number)
+    margin = in_points if found.units.is_percent else number
+    sentence = {
         MarginVerdict.EQUIVALENT: _("Equivalent: the runs differ by less than the margin of {margin}.", margin=margin),
         MarginVerdict.NON_INFERIOR: _(
             "Non-inferior: the new run is not worse by as much as the margin of {margin}.", margin=margin
@@ -68,10 +69,15 @@ def margin_sentence(found: Findings) -> str | None:
             "Not shown to be non-inferior: the new run could be worse by the margin of {margin} or more.", margin=margin
         ),
     }[found.margin_verdict]
+    return _qualified(found, sentence)
 
 
 def listed(keys: Iterable[str]) -> str:
     return ", ".join(map(label_of, keys))
+
+
+def _qualified(found: Findings, sentence: str) -> str:
+    return _("Provisional: {sentence}", sentence=sentence) if found.status is Status.UNVERIFIED else sentence
 
 
 def _why_there_is_none(found: Findings) -> str:

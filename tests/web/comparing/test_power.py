@@ -80,3 +80,8 @@ def test_a_mistyped_margin_stays_in_its_field_beside_the_message(pair):
     page = pair.get(margin_points="250").text
     assert 'value="250"' in page
     assert '<span class="field-error">This must be less than 100.' in page
+
+
+def test_a_margin_verdict_on_unverified_runs_is_provisional_too(bench):
+    page = bench.counts((900, 1000), (1840, 2000)).page(margin=0.01)
+    assert "Provisional: Non-inferior: the new run is not worse by as much as the margin of 1 point." in page

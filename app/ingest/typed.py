@@ -10,6 +10,7 @@ from ..domain.language import _
 from ..domain.options import parse_count
 from ..domain.text import clean_name
 from ..importers.tables.cells import parse_score, parse_whole
+from ..importers.tables.roles import is_average
 
 FIELDS = ("model", "benchmark", "score", "successes", "n")
 
@@ -21,10 +22,14 @@ def one_row_table(typed: Mapping[str, str]) -> tuple[str, dict[str, str]]:
     for name, text in cells.items():
         if len(text) > limits.NAME_LENGTH:
             errors[name] = _("This can have at most {max_length:,} characters.", max_length=limits.NAME_LENGTH)
+        elif name in ("model", "benchmark") and is_average(text):
+            errors[name] = _("This name reads as an average of other rows. Give a more specific one.")
     try:
         _check_result(cells)
     except InputError as error:
         errors[error.field if error.field in FIELDS else "score"] = str(error)
+    # It also gives the table a header of its own, so no answer remembered for someone's file applies to it.
+    cells["recorded:entry"] = "typed"
     table = StringIO()
     csv.writer(table, quoting=csv.QUOTE_ALL).writerows([cells, cells.values()])
     return table.getvalue(), errors

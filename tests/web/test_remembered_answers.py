@@ -52,3 +52,9 @@ def test_names_n_and_conditions_are_never_remembered(site):
     [run] = stored(post_files(site, {"b.csv": HEADER + "beta,quiz,0.3\n"}))
     assert run["model"] == "beta"
     assert (run["metrics"]["score"]["n"], run["conditions"]["shots"], run["reported_by"]) == (None, None, None)
+
+
+def test_a_typed_result_takes_nothing_from_a_remembered_table(site):
+    post_files(site, {"a.csv": "model,benchmark,score,n\nalpha,quiz,0.2,10\n"}, **{"column.n": "shots"})
+    typed = {"model": "beta", "benchmark": "quiz", "score": "92%", "n": "1000"}
+    assert "920/1,000" in text_of(submit(site, site.get("/upload?way=type"), typed))

@@ -174,6 +174,7 @@ def test_a_typed_result_that_cannot_be_used_has_its_error_beside_the_field(site,
     form = site.get("/upload?way=type")
     for changes, field in [
         ({"model": " ", "score": "0.5"}, "model"),
+        ({"benchmark": "Overall", "score": "0.5"}, "benchmark"),
         ({}, "score"),
         ({"score": "nearly all"}, "score"),
         ({"score": "120%"}, "score"),

@@ -117,7 +117,7 @@ def assess(
     doubts += [UNKNOWN_CONDITIONS(conditions=unknown)] if unknown else []
     if not invalid:
         doubts += [] if attempted_the_same([base, new]) else [ITEMS_DIFFER()]
-        expected = _most_items([base, new], peers, waivers)
+        expected = most_items([base, new], peers, waivers)
         doubts += [notice for each in (base, new) if (notice := partial_notice(each, expected))]
 
     waived = by_state[ConditionState.WAIVED]
@@ -286,7 +286,7 @@ def _agree(one: Measurement, other: Measurement) -> bool:
     return _same_scale(one.metric, other.metric) and not different_questions(one.items, other.items)
 
 
-def _most_items(compared: Sequence[Measurement], peers: Sequence[Run], waivers: Sequence[Waiver]) -> int:
+def most_items(compared: Sequence[Measurement], peers: Sequence[Run], waivers: Sequence[Waiver]) -> int:
     most = max(each.metric.attempted for each in compared)
     groups = {group_key(each.run, each.metric, waivers) for each in compared}
     larger = [(run, its) for run in peers if (its := run.metric(compared[0].metric.name)) and its.attempted > most]

@@ -11,7 +11,11 @@ from ..domain.language import _
 from ..store.database import Transaction
 from .comparison import CompareQuery, Comparison, comparison
 from .leaderboard import Leaderboard, LeaderboardQuery, leaderboard
+from .leaderboard.costs import CostQuery, Costs, costs
+from .leaderboard.matrix import Matrix, MatrixQuery, matrix
+from .leaderboard.quality import Quality, QualityQuery, quality
 from .queries import Query
+from .sensitivity import ModelQuery, ModelView, Sensitivity, SensitivityQuery, model_view, sensitivity
 from .suites import (
     SuiteCompareQuery,
     SuiteComparison,
@@ -54,6 +58,11 @@ class ViewKind:
 
 VIEW_KINDS = [
     ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard),
+    ViewKind("matrix", "/leaderboard/matrix", MatrixQuery, Matrix, matrix),
+    ViewKind("cost", "/leaderboard/cost", CostQuery, Costs, costs),
+    ViewKind("quality", "/leaderboard/quality", QualityQuery, Quality, quality),
+    ViewKind("sensitivity", "/leaderboard/sensitivity", SensitivityQuery, Sensitivity, sensitivity),
+    ViewKind("model", "/model", ModelQuery, ModelView, model_view),
     ViewKind("comparison", "/compare", CompareQuery, Comparison, comparison, live_only=("alternatives",)),
     ViewKind(
         "suite",

@@ -1,37 +1,88 @@
-"""A group's scores with their error bars, one row for each run."""
+"""A group's scores with their error bars: one row for each run, or against what the runs cost."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from ...analysis.leaderboard import GroupView, Leaderboard
+from plotly import graph_objects as go
+
+from ...analysis.leaderboard import GroupView, Row
+from ...analysis.leaderboard.costs import Costs
+from ...analysis.leaderboard.view import BoardView
 from ...domain.language import _
-from ...domain.units import level_text
-from .figures import ACCENT, MUTED, Axis, error_bars, figure, named_rows
+from ...domain.units import Units, level_text
+from .figures import ACCENT, INK, MUTED, Axis, error_bars, figure, label, named_rows, plain
 
 ROW_HEIGHT = 24
+# Past this many points, names would cover each other.
+NAMED_POINTS = 15
+# Amounts that span this factor are drawn on a logarithmic axis.
+LOGARITHMIC_SPAN = 10
 
 
 def axis(group: GroupView) -> Axis:
     return Axis.around(row.score for row in group.rows)
 
 
-def scores(view: Leaderboard, group: GroupView) -> dict[str, Any]:
+def scores(view: BoardView, group: GroupView) -> dict[str, Any]:
     units = group.units
     traces = []
     for leading, colour in ((True, ACCENT), (False, MUTED)):
         rows = {place: row for place, row in enumerate(group.rows) if row.level_with_leader is leading}
-        hover = [f"{row.model}: {units.score(row.score.value)} {units.interval(row.score)}" for row in rows.values()]
+        hover = [hover_text(row, units) for row in rows.values()]
         traces.append(error_bars([row.score for row in rows.values()], list(rows), hover, units.factor, colour))
-    title = _(
+    return figure(
+        traces,
+        _title(view, group),
+        height=40 + ROW_HEIGHT * len(group.rows),
+        xaxis=score_axis(axis(group), units) | {"side": "top"},
+        yaxis=named_rows([row.name for row in group.rows]),
+    )
+
+
+def against_cost(view: Costs) -> dict[str, Any]:
+    units, against = view.group.units, view.against
+    traces = []
+    for beaten, colour in ((True, MUTED), (False, ACCENT)):
+        points = [point for point in view.points if (point.beaten_by is not None) is beaten]
+        rows = [view.rows[point.run_id] for point in points]
+        hover = [f"{hover_text(view.rows[each.run_id], units)}, {against.text(each.per_item)}" for each in points]
+        trace = upright_bars(rows, [against.factor * point.per_item for point in points], hover, units, colour)
+        if len(view.points) <= NAMED_POINTS:
+            names = [f" {label(row.name)}" for row in rows]
+            trace.update(mode="markers+text", text=names, textposition="middle right", textfont={"color": INK})
+        traces.append(trace.update(cliponaxis=False))
+    cheapest, dearest = view.points[0].per_item, view.points[-1].per_item
+    scale = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
+    return figure(
+        traces,
+        _title(view, view.group),
+        height=400,
+        xaxis=(scale if dearest > LOGARITHMIC_SPAN * cheapest > 0 else {}) | {"title": {"text": plain(against.label)}},
+        yaxis=score_axis(Axis.around(view.rows[point.run_id].score for point in view.points), units),
+    )
+
+
+def upright_bars(
+    rows: Sequence[Row], places: Sequence[float], hover: Sequence[str], units: Units, colour: str
+) -> go.Scatter:
+    """`error_bars`, with the scores running upwards."""
+    flat = error_bars([row.score for row in rows], places, hover, units.factor, colour).to_plotly_json()
+    return go.Scatter(x=flat.pop("y"), y=flat.pop("x"), error_y=flat.pop("error_x"), **flat)
+
+
+def score_axis(stretch: Axis, units: Units) -> dict[str, Any]:
+    return {"range": stretch.shown(units.factor), "ticksuffix": "%" * units.is_percent}
+
+
+def hover_text(row: Row, units: Units) -> str:
+    return f"{row.name}: {units.score(row.score.value)} {units.interval(row.score)}"
+
+
+def _title(view: BoardView, group: GroupView) -> str:
+    return _(
         "{benchmark}, {metric}, with {level} intervals. Status: {status}",
-        benchmark=view.benchmark,
+        benchmark=view.subject,
         metric=view.metric,
         level=level_text(view.query.level),
         status=group.status.label,
-    )
-    return figure(
-        traces,
-        title,
-        height=40 + ROW_HEIGHT * len(group.rows),
-        xaxis={"range": axis(group).shown(units.factor), "side": "top", "ticksuffix": "%" * units.is_percent},
-        yaxis=named_rows([row.model for row in group.rows]),
     )

@@ -1,20 +1,29 @@
-"""A benchmark's leaderboard."""
+"""A benchmark's leaderboard, and the pages that grow from it."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
 from ...analysis.leaderboard import Leaderboard, LeaderboardQuery, leaderboard
+from ...analysis.leaderboard.boards import only_benchmark
+from ...analysis.leaderboard.costs import CostQuery, Costs, costs
+from ...analysis.leaderboard.matrix import Matrix, MatrixQuery, matrix
+from ...analysis.leaderboard.quality import Quality, QualityQuery, openings, quality
+from ...analysis.leaderboard.view import BoardView
+from ...analysis.sensitivity import ModelQuery, ModelView, Sensitivity, SensitivityQuery, model_view, sensitivity
+from ...store.database import Transaction
 from ..dependencies import Snapshot
-from ..rendering import render
+from ..rendering import redirect, render
 from ..security.access import VIEWERS
 
 router = APIRouter(dependencies=[VIEWERS], tags=["leaderboard"])
 
 
 @router.get("/leaderboard", include_in_schema=False)
-def leaderboard_page(request: Request, tx: Snapshot, query: Annotated[LeaderboardQuery, Query()]) -> HTMLResponse:
+def leaderboard_page(request: Request, tx: Snapshot, query: Annotated[LeaderboardQuery, Query()]) -> Response:
+    if not (query.benchmark or only_benchmark(tx)):
+        return redirect(request, "/")
     return render(request, "pages/leaderboard.html", view=leaderboard(tx, query))
 
 
@@ -22,3 +31,66 @@ def leaderboard_page(request: Request, tx: Snapshot, query: Annotated[Leaderboar
 def get_leaderboard(tx: Snapshot, query: Annotated[LeaderboardQuery, Query()]) -> Leaderboard:
     """A benchmark's runs, ranked within groups that were measured the same way."""
     return leaderboard(tx, query)
+
+
+@router.get("/leaderboard/matrix", include_in_schema=False)
+def matrix_page(request: Request, tx: Snapshot, query: Annotated[MatrixQuery, Query()]) -> HTMLResponse:
+    return _tab(request, tx, query, "matrix", matrix(tx, query))
+
+
+@router.get("/api/v1/leaderboard/matrix")
+def get_matrix(tx: Snapshot, query: Annotated[MatrixQuery, Query()]) -> Matrix:
+    """Every run of one group against every other, as the rank ranges count them."""
+    return matrix(tx, query)
+
+
+@router.get("/leaderboard/cost", include_in_schema=False)
+def cost_page(request: Request, tx: Snapshot, query: Annotated[CostQuery, Query()]) -> HTMLResponse:
+    return _tab(request, tx, query, "cost", costs(tx, query))
+
+
+@router.get("/api/v1/leaderboard/cost")
+def get_costs(tx: Snapshot, query: Annotated[CostQuery, Query()]) -> Costs:
+    """One group's scores against the cost or tokens that its runs record."""
+    return costs(tx, query)
+
+
+@router.get("/leaderboard/quality", include_in_schema=False)
+def quality_page(request: Request, tx: Snapshot, query: Annotated[QualityQuery, Query()]) -> HTMLResponse:
+    view = quality(tx, query)
+    return _tab(request, tx, query, "quality", view, openings=openings(tx, view))
+
+
+@router.get("/api/v1/leaderboard/quality")
+def get_quality(tx: Snapshot, query: Annotated[QualityQuery, Query()]) -> Quality:
+    """What the benchmark can tell apart in one group, and a page of its items that tell nothing or mislead."""
+    return quality(tx, query)
+
+
+@router.get("/leaderboard/sensitivity", include_in_schema=False)
+def sensitivity_page(request: Request, tx: Snapshot, query: Annotated[SensitivityQuery, Query()]) -> HTMLResponse:
+    return _tab(request, tx, query, "sensitivity", sensitivity(tx, query))
+
+
+@router.get("/api/v1/leaderboard/sensitivity")
+def get_sensitivity(tx: Snapshot, query: Annotated[SensitivityQuery, Query()]) -> Sensitivity:
+    """The models that were measured in several ways, and where their order changes. It gives no verdict."""
+    return sensitivity(tx, query)
+
+
+@router.get("/model", include_in_schema=False)
+def model_page(request: Request, tx: Snapshot, query: Annotated[ModelQuery, Query()]) -> HTMLResponse:
+    return render(request, "pages/model.html", view=model_view(tx, query))
+
+
+@router.get("/api/v1/model")
+def get_model(tx: Snapshot, query: Annotated[ModelQuery, Query()]) -> ModelView:
+    """A model's runs, and how far conditions move its score on each benchmark. It gives no verdict."""
+    return model_view(tx, query)
+
+
+def _tab(
+    request: Request, tx: Transaction, query: LeaderboardQuery, name: str, view: BoardView, **more: object
+) -> HTMLResponse:
+    """The controls come from the whole leaderboard, as a view that can be shared holds only what it shows."""
+    return render(request, f"pages/{name}.html", view=view, board=leaderboard(tx, query.board), **more)

@@ -1,0 +1,20 @@
+"""A benchmark's runs, ranked within groups that were measured the same way."""
+
+from .boards import benchmark_runs, groups_of, metric_names
+from .building import BYTES_PER_ROW, leaderboard
+from .groups import NAMED_AT_MOST, GroupView, Row
+from .query import LeaderboardQuery
+from .view import Leaderboard
+
+__all__ = [
+    "BYTES_PER_ROW",
+    "NAMED_AT_MOST",
+    "GroupView",
+    "Leaderboard",
+    "LeaderboardQuery",
+    "Row",
+    "benchmark_runs",
+    "groups_of",
+    "leaderboard",
+    "metric_names",
+]

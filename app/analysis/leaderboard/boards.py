@@ -1,0 +1,126 @@
+"""Which runs a query puts on a board, and in which groups."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ...domain.errors import InputError, NotFound
+from ...domain.items import SUBJECT
+from ...domain.language import _
+from ...domain.notices import Notice
+from ...domain.notices.ranking import NOT_IN_SLICE
+from ...domain.runs import Run
+from ...store.database import Transaction
+from ...store.runs import RunFilter, benchmark_counts, find_runs
+from ...store.waivers import saved_waivers
+from ..comparability import Group, group
+from ..measurements import Measurement, measure
+from ..queries import AnalysisQuery
+from .cuts import Slicer, reweighted, weighted_as
+from .query import LeaderboardQuery, Weighting
+
+Q = TypeVar("Q", bound=LeaderboardQuery)
+
+
+@dataclass(frozen=True)
+class Board:
+    benchmark: str
+    metric: str
+    metrics: list[str]
+    # Each group of whole runs, with what the query's slice leaves of it.
+    cut: list[tuple[Group, Group]]
+
+    @property
+    def groups(self) -> list[Group]:
+        return sorted((shown for _whole, shown in self.cut if shown.members), key=lambda each: -len(each.members))
+
+    def resolved(self, query: Q) -> Q:
+        return query.model_copy(update={"benchmark": self.benchmark, "metric": self.metric})
+
+    def group_of(self, run_id: str | None) -> Group:
+        """The largest, where no run is named."""
+        if run_id is None:
+            return self.groups[0]
+        for whole, shown in self.cut:
+            if shown.members and any(member.run.id == run_id for member in whole.members):
+                return shown
+        raise NotFound(_("The run “{id}” is in no group of this leaderboard. Choose another.", id=run_id))
+
+    def left_out(self, of_group: Group | None = None) -> list[Notice]:
+        """A word on the runs that lack the slice."""
+        models = []
+        for whole, shown in self.cut:
+            if of_group is None or shown is of_group:
+                kept = {member.run.id for member in shown.members}
+                models += [member.run.model for member in whole.members if member.run.id not in kept]
+        return [NOT_IN_SLICE(models=sorted(set(models)))] if models else []
+
+
+def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
+    runs = benchmark_runs(tx, query.benchmark)
+    metrics = metric_names(runs)
+    metric = query.metric or metrics[0]
+    measurements = _measured(tx, runs, metric, query)
+    slicer = Slicer(query.slice_by, query.slice) if query.slice else None
+    if slicer and slicer.label == SUBJECT:
+        # Within one subject the two weightings are the same.
+        measurements = [
+            weighted_as(each, Weighting.ITEMS) if each.by_subject or query.weighting else each for each in measurements
+        ]
+    elif query.weighting:
+        measurements = [reweighted(each, query.weighting) for each in measurements]
+    # Whole runs are grouped, so that a slice cannot hide a difference in their questions.
+    groups = group(measurements, query.waivers + saved_waivers(tx, runs[0].benchmark))
+    if any(len({member.by_subject for member in each.members}) > 1 for each in groups):
+        message = _("A mean of items and a mean of subjects never share a ranking. Choose a weighting instead.")
+        raise InputError(message, field="waive")
+    board = Board(runs[0].benchmark, metric, metrics, [(each, _sliced(each, slicer)) for each in groups])
+    if not board.groups:
+        raise NotFound(_("No run has items whose {label} is “{value}”.", label=query.slice_by, value=query.slice))
+    return board
+
+
+def benchmark_runs(tx: Transaction, benchmark: str | None) -> list[Run]:
+    benchmark = benchmark or only_benchmark(tx)
+    if benchmark is None:
+        raise InputError(_("Choose a benchmark."), field="benchmark")
+    runs = find_runs(tx, RunFilter(benchmark=benchmark))
+    if not runs:
+        raise NotFound(_("No run of the benchmark “{name}” is stored.", name=benchmark))
+    return runs
+
+
+def only_benchmark(tx: Transaction) -> str | None:
+    stored = list(benchmark_counts(tx, RunFilter()))
+    return stored[0] if len(stored) == 1 else None
+
+
+def metric_names(runs: Sequence[Run]) -> list[str]:
+    """The headline metric of most runs first."""
+    headlines = [name for name, _count in Counter(run.headline.name for run in runs).most_common()]
+    return list(dict.fromkeys(headlines + [metric.name for run in runs for metric in run.metrics]))
+
+
+def groups_of(tx: Transaction, runs: Sequence[Run], metric: str, query: AnalysisQuery) -> list[Group]:
+    """The groups of one benchmark's runs, with the query's waivers and those saved for the benchmark."""
+    return group(_measured(tx, runs, metric, query), query.waivers + saved_waivers(tx, runs[0].benchmark))
+
+
+def _measured(tx: Transaction, runs: Sequence[Run], metric: str, query: AnalysisQuery) -> list[Measurement]:
+    measurements = measure(tx, runs, metric, errors_fail=query.errors == "fail")
+    if not measurements:
+        message = _(
+            "No run of {benchmark} has the metric “{name}”. Its metrics are: {metrics}.",
+            benchmark=runs[0].benchmark,
+            name=metric,
+            metrics=", ".join(metric_names(runs)),
+        )
+        raise NotFound(message)
+    return measurements
+
+
+def _sliced(whole: Group, slicer: Slicer | None) -> Group:
+    if slicer is None:
+        return whole
+    return Group([cut for member in whole.members if (cut := slicer.of(member))], whole.offered_waivers)

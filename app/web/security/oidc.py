@@ -131,5 +131,5 @@ def _reported() -> Iterator[None]:
         yield
     # Another server's answer can fail in any layer: the network, JSON, keys or claims.
     except Exception as error:
-        logging.getLogger(__name__).warning("Single sign-on failed: %r", error)
+        logging.getLogger(__name__).warning("Single sign-on failed: %s: %s", type(error).__name__, error)
         raise ProviderFailed(_("Single sign-on failed. Try again. The server's log has the reason.")) from error

@@ -14,7 +14,7 @@ def copy_scores(tx: Transaction, run_id: str, metric: str, new_name: str) -> boo
     query = select(scores.c.metric, scores.c.packed).where(
         scores.c.run_id == run_id, scores.c.metric.in_([metric, new_name])
     )
-    packed = dict(tx.connection.execute(query).all())
+    packed: dict[str, bytes] = dict(tx.connection.execute(query).all())
     if new_name not in packed:
         tx.connection.execute(insert(scores), {"run_id": run_id, "metric": new_name, "packed": packed[metric]})
     return packed.get(new_name, packed[metric]) == packed[metric]

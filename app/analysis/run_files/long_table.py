@@ -18,6 +18,8 @@ from ..measurements import Measurement
 from .contents import Contents
 
 Row = dict[str, Any]
+# The importer reads exponents of two digits. HELM's probabilities go down to 1e-308.
+SMALLEST = 1e-99
 
 
 def columns_for(tx: Transaction, runs: Sequence[Run]) -> list[str]:
@@ -45,13 +47,13 @@ def as_long_table(columns: Sequence[str], runs: Iterable[Contents]) -> Iterator[
 
 def _cells(columns: Sequence[str], runs: Iterable[Contents]) -> Iterator[list[Cell]]:
     for contents in runs:
-        totals = {"cost": _number(contents.run.cost), "tokens": contents.run.tokens}
+        totals: Row = {"cost": _number(contents.run.cost), "tokens": contents.run.tokens}
         # The first metric with items carries their texts. An import sums the cost, so that stands once.
         measurements = sorted(contents.measurements, key=lambda each: each.stored is None)
         for measurement in measurements:
             shared = _described(contents, measurement)
             for own in _rows(contents, measurement, with_texts=measurement is measurements[0]):
-                row = shared | own | totals
+                row: Row = shared | own | totals
                 totals = {}
                 yield [row.get(column) for column in columns]
 
@@ -78,8 +80,8 @@ def _rows(contents: Contents, measurement: Measurement, with_texts: bool) -> Ite
         yield _aggregate(measurement, measurement.reported)
         return
     labels = {_label_column(name): values for name, values in contents.items.labels.items()}
-    if contents.run.cluster in contents.items.labels:
-        labels[CLUSTER] = contents.items.labels[contents.run.cluster]
+    if (cluster := contents.run.cluster) and cluster in contents.items.labels:
+        labels[CLUSTER] = contents.items.labels[cluster]
     for attempt in contents.attempts(measurement, with_texts):
         yield {
             "item_id": attempt.item_id,
@@ -107,7 +109,7 @@ def _aggregate(measurement: Measurement, reported: Aggregate) -> Row:
 
 def _number(value: float | None) -> Decimal | None:
     """Not text, which would be guarded like a formula if it were negative."""
-    return None if value is None else Decimal(number_text(value))
+    return None if value is None else Decimal(number_text(value if abs(value) >= SMALLEST else 0))
 
 
 def _label_column(label: str) -> str:

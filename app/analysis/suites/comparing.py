@@ -15,7 +15,7 @@ from ..comparability import Assessment, Group, assess, weakest
 from ..pairs import Pair
 from .definitions import as_shown, get_suite
 from .draws import Draw, draws_of
-from .parts import part_view
+from .parts import merged_notices, part_view
 from .queries import SuiteCompareQuery
 from .ranking import total_view
 from .resolution import resolution
@@ -85,7 +85,7 @@ def suite_comparison(tx: Transaction, query: SuiteCompareQuery) -> SuiteComparis
     found = verdict(contrast.difference, higher_is_better=True)
     base, new = (total_view(draws, model, total, inference) for model, total in zip(models, totals, strict=True))
     parts = [part_view(each, draws, its) for each, its in zip(draws, groups, strict=True)]
-    notices = [notice for part in parts for notice in part.notices] + _narrowing(pairs)
+    notices = merged_notices(parts) + _narrowing(pairs)
     notices += small_sample(base, new)
     if _with_errors_switched(draws, pairs, inference) not in (None, found):
         notices.append(ERRORS_CHANGE_VERDICT())

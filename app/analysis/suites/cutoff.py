@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
-from ...domain.language import N_, _
+from ...domain.language import N_, _, ngettext
 from ...stats import RankRange
 
 
@@ -22,6 +22,7 @@ class Call(StrEnum):
 class Cutoff(BaseModel):
     top: int
     calls: dict[str, Call] = Field(description="By model, for those that have a total.")
+    without_total: int = Field(description="How many models lack a part. The calls leave them out.")
 
     def called(self, call: str) -> list[str]:
         return [model for model, its in self.calls.items() if its == call]
@@ -29,7 +30,7 @@ class Cutoff(BaseModel):
     @property
     def summary(self) -> str:
         inside, uncalled, outside = (len(self.called(call)) for call in Call)
-        return _(
+        sentence = _(
             "Top {top:,} of the {count:,} with a total. In: {inside:,}. Out: {outside:,}. "
             "Cannot be called: {uncalled:,}.",
             top=self.top,
@@ -38,9 +39,17 @@ class Cutoff(BaseModel):
             outside=outside,
             uncalled=uncalled,
         )
+        if not self.without_total:
+            return sentence
+        return ngettext(
+            "{sentence} {count:,} model with no total yet could still take a place.",
+            "{sentence} {count:,} models with no total yet could still take places.",
+            self.without_total,
+            sentence=sentence,
+        )
 
 
-def cutoff(ranks: Mapping[str, RankRange | None], top: int) -> Cutoff:
+def cutoff(ranks: Mapping[str, RankRange | None], top: int, without_total: int = 0) -> Cutoff:
     """A total with no interval has no rank and could lie anywhere, so it counts against every other model's place."""
     unranked = sum(rank is None for rank in ranks.values())
 
@@ -48,4 +57,4 @@ def cutoff(ranks: Mapping[str, RankRange | None], top: int) -> Cutoff:
         best, worst = (1, len(ranks)) if rank is None else (rank.best, rank.worst + unranked)
         return Call.IN if worst <= top else Call.OUT if best > top else Call.UNCALLED
 
-    return Cutoff(top=top, calls={model: call(rank) for model, rank in ranks.items()})
+    return Cutoff(top=top, calls={model: call(rank) for model, rank in ranks.items()}, without_total=without_total)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from pydantic import BaseModel
 
-from ...domain.conditions import ConditionValue
+from ...domain.conditions import ConditionValue, in_display_order
 from ...domain.metrics import CountBasis
 from ...domain.notices import Notice, ranked
+from ...domain.notices.comparing import UNKNOWN_CONDITIONS
 from ...domain.notices.suites import (
     PART_ERRORS,
     PART_ERRORS_FAIL,
@@ -63,6 +64,15 @@ def part_view(drawn: Draw, draws: Sequence[Draw], shown: Group | None) -> PartVi
         notices=ranked([drawn.problem] if drawn.problem else _caveats(drawn)) + (shown.doubts if shown else []),
         run_ids=drawn.run_ids,
     )
+
+
+def merged_notices(parts: Sequence[PartView]) -> list[Notice]:
+    """Every part's notices, with one for all their unknown conditions."""
+    notices = [notice for part in parts for notice in part.notices]
+    lists = [notice.params["conditions"] for notice in notices if notice.code == UNKNOWN_CONDITIONS.code]
+    unknown = in_display_order({str(key) for keys in lists if isinstance(keys, list) for key in keys})
+    others = [notice for notice in notices if notice.code != UNKNOWN_CONDITIONS.code]
+    return others + ([UNKNOWN_CONDITIONS(conditions=unknown)] if unknown else [])
 
 
 def cell(drawn: Draw, model: str, inference: Inference) -> Cell | None:

@@ -16,7 +16,7 @@ from ..leaderboard import BYTES_PER_ROW
 from .cutoff import cutoff
 from .definitions import as_shown, get_suite
 from .draws import Draw, draws_of
-from .parts import cell, part_view
+from .parts import cell, merged_notices, part_view
 from .queries import SuiteQuery
 from .resolution import resolution
 from .totals import Lineup, total_of
@@ -55,17 +55,18 @@ def _build(tx: Transaction, suite: Suite, query: SuiteQuery) -> SuiteRanking:
     rank_rows(rankable, draws, query)
 
     order, top = [row.model for row in by_total], query.top or suite.top
+    lacking = len(models) - len(totals)
     parts = [part_view(each, draws, each.group) for each in draws]
     small = [notice for above, below in adjacent(rankable) for notice in small_sample(above, below)]
     return SuiteRanking(
         suite=as_shown(suite, draws),
         query=query,
         status=weakest(part.status for part in parts),
-        notices=ranked([notice for part in parts for notice in part.notices] + small[:1]),
+        notices=ranked(merged_notices(parts) + small[:1]),
         parts=parts,
         assumed=any(row.assumed for row in rankable),
         rows=rankable + [row for row in by_total if not row.rank] + [row for row in rows if row.model not in totals],
-        cutoff=cutoff({row.model: row.rank for row in by_total}, top) if top and totals else None,
+        cutoff=cutoff({row.model: row.rank for row in by_total}, top, lacking) if top and totals else None,
         weights=_weights(suite, {model: totals[model] for model in order}, top),
         resolution=resolution(draws, order, query.inference, query.simultaneous, top or 1),
         whereabouts=[notice for each in draws for notice in whereabouts(tx, suite, each, models)],

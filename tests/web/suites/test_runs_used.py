@@ -31,6 +31,7 @@ def test_a_model_that_lacks_a_part_has_no_total_and_is_told_which_run_it_needs(c
     assert need["message"].startswith("c needs a run of exam (score)")
     assert elsewhere["params"] == {"benchmark": "exam", "models": ["c"], "conditions": ["shots"]}
     assert "c" not in view["cutoff"]["calls"]
+    assert "1 model with no total yet could still take a place." in client.get(path, params={"top": 1}).text
     refused = client.get(f"/api/v1{path}/compare", params={"base": "a", "new": "c"})
     assert (refused.status_code, need["message"] in refused.json()["detail"]) == (422, True)
 
@@ -51,6 +52,9 @@ def test_the_status_is_that_of_the_weakest_part(client):
         assert (view["status"], codes(view)) == ("unverified", ["unknown_conditions"])
     assert "Provisional: a leads" in client.get(path).text
     assert "This applies to: exam." in client.get(path).text
+    upload_counts(client, {"a": (90, 100)}, "test", shots="")
+    [merged] = read_suite(client, make_suite(client, {"exam": 1, "test": 1}))["notices"]
+    assert merged["params"] == {"conditions": ["shots", "temperature"]}
 
 
 def test_a_chosen_group_is_kept_as_runs_come_and_go_while_the_default_follows_the_largest(client):

@@ -88,7 +88,7 @@ def test_the_cut_off_calls_only_what_the_ranks_settle(client):
     upload_counts(client, {"a": (900, 1000), "b": (700, 1000), "c": (690, 1000), "d": (400, 1000)}, "quiz")
     path = make_suite(client, {"quiz": 1}, top=2)
     calls = {"a": "in", "b": "cannot_be_called", "c": "cannot_be_called", "d": "out"}
-    assert read_suite(client, path)["cutoff"] == {"top": 2, "calls": calls}
+    assert read_suite(client, path)["cutoff"] == {"top": 2, "calls": calls, "without_total": 0}
     assert read_suite(client, path, top=3)["cutoff"]["calls"] == calls | {"b": "in", "c": "in"}
 
     # A total with no interval could be anywhere, so it could take the third place, but not a's.

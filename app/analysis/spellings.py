@@ -2,19 +2,20 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from ..store.database import Transaction
-from ..store.runs import RunFilter, benchmark_counts, model_counts
+from ..store.runs import all_names, name_counts
 from .queries import Query
 
 NameField = Literal["model", "benchmark"]
 
-_SEPARATORS = r"[\s_\-‐‑–—]+"
+_SEPARATOR_SIGNS = " _-‐–—"
+_SEPARATORS = f"[{re.escape(_SEPARATOR_SIGNS)}]+"
 _BETWEEN_DIGITS = re.compile(rf"(?<=\d){_SEPARATORS}(?=\d)")
 _BETWEEN_WORDS = re.compile(rf"(?<=[^\W_]){_SEPARATORS}(?=[^\W_])")
 BYTES_PER_SUGGESTION = 2000
@@ -52,7 +53,7 @@ def spelling_key(name: str) -> str:
 
 def suggestions(tx: Transaction) -> list[Suggestion]:
     def find() -> list[Suggestion]:
-        return _alike("benchmark", benchmark_counts(tx, RunFilter())) + _alike("model", model_counts(tx, RunFilter()))
+        return _alike(tx, "benchmark") + _alike(tx, "model")
 
     return tx.remembered("spellings", find, lambda found: BYTES_PER_SUGGESTION * len(found))
 
@@ -63,7 +64,18 @@ def suggestion_page(tx: Transaction, query: NamesQuery) -> Suggestions:
     return Suggestions(suggestions=shown, pages=-(-len(found) // PAGE_SIZE))
 
 
-def _alike(field: NameField, counts: Mapping[str, int]) -> list[Suggestion]:
+def _candidates(names: Sequence[str]) -> list[str]:
+    """Those that are equal without any separator. The home page asks, so all are folded in one pass."""
+    folded = unicodedata.normalize("NFKC", "\n".join(names)).casefold()
+    for separator in _SEPARATOR_SIGNS:
+        folded = folded.replace(separator, "")
+    keys = folded.split("\n")
+    uses = Counter(keys)
+    return [name for name, key in zip(names, keys, strict=True) if uses[key] > 1] if names else []
+
+
+def _alike(tx: Transaction, field: NameField) -> list[Suggestion]:
+    counts = name_counts(tx, field, _candidates(all_names(tx, field)))
     by_key = defaultdict(list)
     for name in counts:
         by_key[spelling_key(name)].append(name)

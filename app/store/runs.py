@@ -1,6 +1,6 @@
 """Runs. Each is one JSON document, with a column for whatever is searched by."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -86,9 +86,19 @@ def require_runs(tx: Transaction, run_ids: Sequence[str]) -> list[Run]:
 
 def runs_named(tx: Transaction, column: str, names: Collection[str]) -> list[Run]:
     """Archived ones too. `column` is "model" or "benchmark"."""
-    listed = list(names)
-    batches = (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))
-    return [run for batch in batches for run in _where(tx, runs.c[column].in_(batch))]
+    return [run for batch in _batches(names) for run in _where(tx, runs.c[column].in_(batch))]
+
+
+def all_names(tx: Transaction, column: str) -> Sequence[str]:
+    """Those of archived runs too, so that an index alone answers."""
+    return tx.connection.execute(select(runs.c[column]).distinct()).scalars().all()
+
+
+def name_counts(tx: Transaction, column: str, names: Collection[str]) -> dict[str, int]:
+    """How many runs in use have each of these names."""
+    query = select(runs.c[column], func.count()).where(*RunFilter().clauses()).group_by(runs.c[column])
+    counted = (tx.connection.execute(query.where(runs.c[column].in_(batch))) for batch in _batches(names))
+    return {name: count for rows in counted for name, count in rows}
 
 
 def find_runs(tx: Transaction, wanted: RunFilter) -> list[Run]:
@@ -162,10 +172,15 @@ def _where(tx: Transaction, *clauses: ColumnElement[bool]) -> list[Run]:
     return [Run.model_validate_json(document) for document in documents]
 
 
-def _among(tx: Transaction, column: ColumnElement[str], values: Collection[str]) -> dict[str, Run]:
-    found = {}
+def _batches(values: Collection[str]) -> Iterator[list[str]]:
     remaining = iter(values)
     while batch := list(islice(remaining, BATCH)):
+        yield batch
+
+
+def _among(tx: Transaction, column: ColumnElement[str], values: Collection[str]) -> dict[str, Run]:
+    found = {}
+    for batch in _batches(values):
         for value, document in tx.connection.execute(select(column, runs.c.document).where(column.in_(batch))):
             found[value] = Run.model_validate_json(document)
     return found

@@ -70,7 +70,8 @@ def test_a_long_table_of_every_kind_of_run_is_read_back_whole(client, elsewhere)
     upload_table(client, AGGREGATES)
     template = {"prompt_template": "- Q: {question}\nA: ", "tools": "none", "dataset": "v2", "reasoning": "high"}
     graded = upload_table(client, REPEATED, range="1..10", direction="lower", **template)["graded"]
-    upload_items(client, {"no texts": [1, 0, None] * 200, "tiny": [1e-7, 2.5e-40, 0.5]})
+    upload_items(client, {"no texts": [1, 0, None] * 200})
+    upload_items(client, {"tiny": [1e-7, 2.5e-40, 0.5]}, benchmark="odds")
     table = exported(client, "csv")
     copies = stored(post_files(elsewhere, table))
     assert_same_runs(get_json(client, "/api/v1/runs")["runs"], copies)

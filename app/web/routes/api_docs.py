@@ -13,6 +13,8 @@ from ..security.gate import route_rules
 
 router = APIRouter(dependencies=[VIEWERS], include_in_schema=False)
 
+# The page lists these first, and the rest as they come.
+_MAIN_TAGS = ("imports", "runs", "benchmarks", "leaderboard", "compare", "suites", "shares", "exports")
 _ERROR = {
     "title": "Error",
     "type": "object",
@@ -39,6 +41,7 @@ def api_description(request: Request) -> JSONResponse:
 def _described(app: FastAPI) -> dict[str, Any]:
     """FastAPI's own description knows neither the access rules nor the shape that `errors.py` gives a failure."""
     described = deepcopy(app.openapi())
+    described["tags"] = [{"name": tag} for tag in _MAIN_TAGS]
     components = described["components"]
     components["securitySchemes"] = {"token": _BEARER}
     for unused in ("HTTPValidationError", "ValidationError"):

@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ...domain.errors import NotFound
 from ...domain.language import _
+from ...store.accounts import has_accounts
 from ...store.credentials import end_credential
 from ..dependencies import Store
 from ..rendering import redirect, render
@@ -43,7 +44,11 @@ ReturnTo = Annotated[str, Query(alias="next")]
 def login_page(request: Request, database: Store, return_to: ReturnTo = "/") -> Response:
     if identify(request, database, request.app.state.reach):
         return go_back(request, return_to)
-    return _form(request, 200, return_to)
+    with database.read() as tx:
+        if has_accounts(tx):
+            return _form(request, 200, return_to)
+    message = _("This server has no accounts yet. On its machine, run: evalmargin user add NAME --role admin")
+    return _form(request, 200, return_to, message)
 
 
 @router.post("/login", dependencies=[ANYONE])
@@ -94,7 +99,7 @@ def return_from_provider(request: Request, database: Store, state: str = "", cod
         return _form(request, 502, flow["next"], str(error))
     with database.write(changes_results=False) as tx:
         account = admit(tx, person, request.app.state.settings)
-        response = account and begin_session(request, tx, account, flow["next"])
+        response = begin_session(request, tx, account, flow["next"]) if account else None
     if response is None:
         message = _("You are not among the people who may use this server. Ask whoever runs it.")
         response = _form(request, 403, flow["next"], message)

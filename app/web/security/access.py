@@ -35,8 +35,8 @@ ANYONE, VIEWERS, EDITORS, ADMINS = (Depends(rule) for rule in _RULES)
 
 
 def declared_rule(dependencies: Iterable[params.Depends]) -> Rule | None:
-    declared = [each.dependency for each in dependencies]
-    return next((rule for rule in reversed(_RULES) if rule in declared), None)
+    declared = [each.dependency for each in dependencies if isinstance(each.dependency, Rule)]
+    return max(declared, key=_RULES.index, default=None)
 
 
 async def _author(request: Request) -> str | None:

@@ -94,7 +94,7 @@ def admit(tx: Transaction, person: Person, settings: Settings) -> Account | None
     role = next((role for role, people in listed.items() if person.is_among(people)), None)
     account = find_identity(tx, person.identity)
     if account is None:
-        return role and add_account(tx, _free_name(tx, person), role, identity=person.identity)
+        return add_account(tx, _free_name(tx, person), role, identity=person.identity) if role else None
     if role is None:
         for kind in CredentialKind:
             end_all(tx, account, kind)

@@ -23,6 +23,7 @@ def test_a_server_without_accounts_is_open_only_to_this_machine(sqlite_url):
     for reachable in ({"public_url": PUBLIC}, {"listens_on_network": True}):
         with site(sqlite_url, **reachable) as client:
             assert status_of(client) == 401
+            assert "evalmargin user add" in client.get("/").text
 
 
 def test_a_server_on_the_network_with_no_public_url_works_under_any_name(sqlite_url):

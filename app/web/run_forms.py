@@ -22,11 +22,11 @@ from ..domain.text import digest, storable
 from ..domain.validation import field_errors
 from ..ingest.corrections.changes import RunChanges
 from .rendering import url
+from .security.sessions import own_path
 
 CONDITION_PREFIX = "condition."
 # A tick for every run of the largest import, and the form's own fields.
 MOST_FIELDS = limits.RUNS + 500
-_SAME_SITE_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f\x7f\\]{0,8000}")
 
 Fields = ImmutableMultiDict[str, str]
 
@@ -43,7 +43,7 @@ Posted = Annotated[Fields, Depends(_posted)]
 def next_path(fields: Mapping[str, str]) -> str | None:
     """Where to go afterwards, without the path prefix. Anything that could lead to another site is dropped."""
     path = fields.get("next", "")
-    return path if _SAME_SITE_PATH.fullmatch(path) else None
+    return path if own_path(path) == path else None
 
 
 def onward(request: Request, fields: Mapping[str, str], path: str, /, **params: object) -> RedirectResponse:

@@ -1,5 +1,6 @@
 """Share pages through the API, and change runs behind them."""
 
+import re
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
@@ -21,6 +22,11 @@ def two_runs(client):
     """Their ids, and the address of their comparison: 20 against 34 of the same 40 items."""
     ids = upload_items(client, {"alpha": BASE_SCORES, "beta": NEW_SCORES})
     return ids, f"/compare?base={ids['alpha']}&new={ids['beta']}"
+
+
+def links_beyond(client, link):
+    addresses = re.findall(r'\b(?:href|src|action|hx-\w+|data-plotly)="([^"]*)"', client.get(link).text)
+    return [each for each in addresses if not each.startswith((link, "/static/", "#"))]
 
 
 def change_run(client, run_id, **fields):

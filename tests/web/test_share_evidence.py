@@ -11,7 +11,7 @@ from app.cli import commands
 from app.domain.errors import InputError
 from app.domain.waivers import Waiver
 from app.store.waivers import add_waiver
-from tests.sharing import BASE_SCORES, change_run, share, two_runs
+from tests.sharing import BASE_SCORES, change_run, links_beyond, share, two_runs
 from tests.uploads import STATED, codes, get_json, upload_controlled, upload_counts, upload_items, upload_table
 
 
@@ -142,6 +142,16 @@ def test_a_suite_verifies_from_the_definition_in_its_view(client):
     assert "gamma" not in json.dumps(comparison)
     ranking["view"]["suite"]["parts"][0]["weight"] = 1
     assert any(fault.startswith("rows[0].score.value:") for fault in faults_in(ranking))
+
+
+def test_the_pages_of_a_board_open_without_links_and_verify(client):
+    two_runs(client)
+    other_group = upload_items(client, {"alpha": [1] * 30 + [0] * 10, "beta": [1, 0] * 20}, shots=5)["beta"]
+    boards = [f"/leaderboard/{page}?group={other_group}" for page in ("matrix", "cost", "quality", "sensitivity")]
+    for path in (*boards, "/model?name=alpha"):
+        link = share(client, path)
+        assert links_beyond(client, link) == [], path
+        assert faults_in(client.get(f"{link}/evidence.json").json()) == [], path
 
 
 def test_a_comparison_of_an_archived_run_verifies(client):

@@ -9,8 +9,9 @@ import pytest
 
 from app.analysis.sharing.verifying import verify_evidence
 from app.settings import VERSION
+from tests.accounts import add_accounts, with_token
 from tests.sample_files import CONTROLLED
-from tests.sharing import BASE_SCORES, NEW_SCORES, change_run, later, share, two_runs
+from tests.sharing import BASE_SCORES, NEW_SCORES, change_run, later, links_beyond, share, two_runs
 from tests.uploads import STATED, files_at, get_json, post_files, stored, upload_items, upload_table
 
 FROZEN = (".json", ".csv", ".md", ".tex", "/evidence.json")
@@ -108,8 +109,18 @@ class TestOnOneDatabase:
                 assert hidden not in response.text, end
             assert end == "" or link.removeprefix("/s/") not in response.text
         for page in (link, share(client, "/leaderboard?benchmark=quiz")):
-            addresses = re.findall(r'\b(?:href|src|action|hx-\w+|data-plotly)="([^"]*)"', client.get(page).text)
-            assert [each for each in addresses if not each.startswith((page, "/static/", "#"))] == []
+            assert links_beyond(client, page) == []
+
+    def test_with_accounts_a_stranger_opens_the_link_alone_and_sees_who_shared_it(self, client):
+        _ids, path = two_runs(client)
+        add_accounts(client, "editor")
+        made = client.post("/api/v1/shares", json={"path": path}, headers=with_token(client, "editor")).json()
+        link = f"/s/{made['token']}"
+        assert {client.get(link + end).status_code for end in EVERYTHING} == {200}
+        assert get_json(client, f"{link}.json")["share"]["created_by"] == "editor"
+        assert links_beyond(client, link) == []
+        assert client.get("/api/v1/shares").status_code == 401
+        assert client.delete(f"/api/v1/shares/{made['token']}").status_code == 401
 
     def test_samples_that_arrive_later_are_a_correction_and_leave_the_share_as_it_was(self, client):
         files = files_at(CONTROLLED / "lm-eval/smollm2-0shot")

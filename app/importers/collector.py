@@ -36,6 +36,11 @@ def check_repeat_count(repeats: int) -> None:
         raise TooLarge(_("An item can have at most {limit:,} repeats.", limit=limits.REPEATS))
 
 
+def check_run_count(runs: int) -> None:
+    if runs > limits.RUNS:
+        raise TooLarge(_("One import can hold at most {limit:,} runs.", limit=limits.RUNS))
+
+
 class ItemCollector:
     def __init__(self, fingerprint_kind: str | None = None) -> None:
         self._fingerprint_kind = fingerprint_kind

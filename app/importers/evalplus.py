@@ -73,7 +73,8 @@ def _attempts(task: str, entry: Any) -> list[Attempt]:
 
 
 def _item(attempts: list[Attempt], with_plus: bool) -> Item:
-    item = Item(responses=[str(solution) for solution, _base, _plus in attempts if solution is not None])
+    item = Item()
+    item.responses.extend(str(solution) for solution, _base, _plus in attempts if solution is not None)
     for _solution, base, plus in attempts:
         item.add(METRIC, base and plus if with_plus else base)
     return item

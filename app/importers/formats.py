@@ -36,6 +36,9 @@ FORMATS: list[Format] = [
 def read_files(files: Sequence[InputFile], reading: Reading) -> None:
     claimed: dict[Format, list[InputFile]] = {}
     for file in files:
+        if file.size < 1024 and file.head.startswith(b"version https://git-lfs"):
+            reading.skip(file, _("It is a Git LFS pointer, not the file itself. Fetch that with git lfs pull."))
+            continue
         reader = next((each for each in FORMATS if each.recognises(file)), None)
         if reader is None:
             reading.skip(file, _("It is not a results file or a table of a known format."))

@@ -13,21 +13,24 @@ class KnownMetric:
     higher_is_better: bool = True
 
 
-_PERCENT: Bounds = (0.0, 100.0)
+PERCENT: Bounds = (0.0, 100.0)
 
 # The first pattern that matches a whole name wins.
 _KNOWN = {
     r"(\w+_)?(perplexity|ppl)|bits_per_byte|bpb|ter|퍼플렉서티": KnownMetric(MetricKind.CORPUS, None, False),
     r"wer|cer": KnownMetric(MetricKind.CORPUS, None, False),
     r"(\w+_)?(loss|latency|mae|mse)(_\w+)?": KnownMetric(MetricKind.GRADED, None, False),
-    r"(sacre)?bleu|chrf\+*": KnownMetric(MetricKind.CORPUS, _PERCENT),
+    r"(sacre)?bleu|chrf\+*": KnownMetric(MetricKind.CORPUS, PERCENT),
+    # TruthfulQA's generation scores.
+    r"(bleu|rouge[12l])_max": KnownMetric(MetricKind.GRADED, PERCENT),
+    r"(bleu|rouge[12l])_diff": KnownMetric(MetricKind.GRADED, (-100.0, 100.0)),
     r"(macro_|micro_|weighted_)?f1(_score|_macro|_micro)?|auc|auroc": KnownMetric(MetricKind.CORPUS, UNIT),
     r"mcc": KnownMetric(MetricKind.CORPUS, (-1.0, 1.0)),
     r"inst_level_\w+": KnownMetric(MetricKind.CORPUS, UNIT),
     r"mc2": KnownMetric(MetricKind.GRADED, UNIT),
     r"(error|failure|hallucination)_rate|오답률|오류율|실패율": KnownMetric(MetricKind.PROPORTION, UNIT, False),
     r"(\w+_)?(acc|accuracy)(_norm\w*)?|(\w+_)?exact_match|q?em|mc1|pass(@|_at_)?1|(pass|success)_rate|resolved"
-    r"|정확도|정답률|성공률": KnownMetric(MetricKind.PROPORTION, UNIT),
+    r"|multiple_choice_grade|exact_str_match|정확도|정답률|성공률": KnownMetric(MetricKind.PROPORTION, UNIT),
 }
 # Scored by a judge or by ratings, and published on more than one scale.
 _RATED = re.compile(r"mt[ _-]?bench|logickor|k\^?2[ _-]?eval|eq[ _-]?bench|align[ _-]?bench|\belo\b", re.IGNORECASE)

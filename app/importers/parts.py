@@ -4,7 +4,7 @@ A part is read whole before it joins a run, so a broken file leaves nothing half
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,10 +12,36 @@ from ..domain.conditions import ITEM_WEIGHTED
 from ..domain.items import SUBJECT
 from ..domain.metrics import Aggregate
 from ..domain.notices.harness_files import SUBJECTS_WITHOUT_ITEMS
-from ..domain.texts import ItemText
+from ..domain.texts import ItemText, zstd
 from .collector import ItemCollector
 from .files import InputFile
 from .parsed import ParsedMetric, ParsedRun
+
+_LONG_RESPONSE = 2000
+
+
+class Responses:
+    """An item's responses. Long ones are compressed as they are read, as a run's are held until it is whole."""
+
+    __slots__ = ("_texts",)
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._texts: list[str | bytes] = []
+        self.extend(texts)
+
+    def append(self, text: str) -> None:
+        is_long = len(text) > _LONG_RESPONSE
+        self._texts.append(zstd.compress(text.encode("utf-8", "replace"), level=1) if is_long else text)
+
+    def extend(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            self.append(text)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __iter__(self) -> Iterator[str]:
+        return (each if isinstance(each, str) else zstd.decompress(each).decode() for each in self._texts)
 
 
 @dataclass(slots=True)
@@ -24,7 +50,7 @@ class Item:
     question: str = ""
     target: str = ""
     labels: dict[str, str] = field(default_factory=dict)
-    responses: list[str] = field(default_factory=list)
+    responses: Responses = field(default_factory=Responses)
     # By metric, one score for each attempt.
     scores: dict[str, list[float]] = field(default_factory=dict)
 
@@ -122,7 +148,7 @@ def _collect(part: Part, collector: ItemCollector) -> None:
         item_id = f"{part.subject}/{own_id}" if part.subject else own_id
         labels = item.labels | {SUBJECT: part.subject} if part.subject else item.labels
         has_text = item.question or item.target or item.responses
-        text = ItemText(item.question, item.target, item.responses) if has_text else None
+        text = ItemText(item.question, item.target, list(item.responses)) if has_text else None
         collector.add_item(item_id, item.fingerprint, labels, text)
         for metric, scores in item.scores.items():
             for score in scores:

@@ -61,3 +61,19 @@ def test_names_keep_their_letters_and_another_encoding_is_asked_about(tmp_path):
     assert [question.option for question in read(path).questions] == ["encoding"]
     [data] = read(path, set=["encoding=cp949"]).runs
     assert (data.run.model, data.run.conditions["prompt_template"]) == ("모델", "prompt hash 002837")
+
+
+def test_a_column_of_text_is_a_note_and_no_model(tmp_path):
+    path = write(tmp_path / "s.csv", "dataset,version,metric,mode,a,note", "gsm8k,/,accuracy,gen,96.13,8 cards")
+    [data] = read(path).runs
+    assert (data.run.model, data.run.recorded) == ("a", {"note": "8 cards"})
+    assert "prompt_template" not in data.run.conditions
+
+
+@pytest.mark.parametrize(("shards", "n"), [({"": 4}, 4), ({"_0": 5, "_1": 3}, 8), ({"_0": 5}, None)])
+def test_the_predictions_give_n_where_a_count_of_them_gives_the_score(tmp_path, shards, n):
+    write(tmp_path / "summary/s.csv", "dataset,version,metric,mode,a", "gsm8k,1d7fe4,accuracy,gen,75.00")
+    for suffix, size in shards.items():
+        rows = {str(index): {"prediction": "1", "gold": "1"} for index in range(size)}
+        write(tmp_path / f"predictions/a/gsm8k{suffix}.json", rows)
+    assert read(tmp_path).runs[0].run.headline.reported.n == n

@@ -28,6 +28,13 @@ GROUP_WEIGHTS_UNKNOWN = NoticeKind(
     N_("weights unknown"),
     N_("The group's {metric} is neither a mean of its items nor of its subtasks, so it is used as reported, unpaired."),
 )
+GROUP_WEIGHTS_UNTOLD = NoticeKind(
+    "group_weights_untold",
+    Severity.INFO,
+    N_("aggregation unknown"),
+    N_("The group's {metric} is the same whether items or subtasks weigh equally, so the file does not show which."),
+    N_("Set its aggregation to that of the other runs: micro for items, macro for subtasks."),
+)
 TEMPLATE_IS_CODE = NoticeKind(
     "template_is_code",
     Severity.INFO,

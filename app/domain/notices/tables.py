@@ -37,6 +37,27 @@ COLUMNS_UNUSED = NoticeKind(
     N_("These columns of {file} were not understood, and affect no score: {headers}."),
     N_("To use one, give it a role, such as column.HEADER=score or column.HEADER=condition."),
 )
+COLUMNS_DIFFER = NoticeKind(
+    "columns_differ",
+    Severity.WARNING,
+    N_("may be conditions"),
+    N_("The runs in {file} differ in these columns, which are not compared as conditions: {headers}."),
+    N_("If one says how a score was measured, state column.HEADER=condition."),
+)
+ROWS_WITHOUT_SCORE = NoticeKind(
+    "rows_without_score",
+    Severity.INFO,
+    N_("rows left out"),
+    N_("Some rows of {file} have no score and were left out (lines {lines})."),
+    N_("If their cells hold formulas, open and save the file in a spreadsheet program first."),
+)
+STRAY_SCORES = NoticeKind(
+    "stray_scores",
+    Severity.WARNING,
+    N_("stray scores"),
+    N_("Each “{metric}” lies in 0 to 1, except for a few (lines {lines}). Those count as they are written."),
+    N_("If they are slips or stand for an error, correct them or leave them empty."),
+)
 AVERAGES_LEFT_OUT = NoticeKind(
     "averages_left_out",
     Severity.INFO,
@@ -96,7 +117,7 @@ SCORES_CONFLICT = NoticeKind(
     "scores_conflict",
     Severity.WARNING,
     N_("several scores"),
-    N_("The table gives this model several scores on this benchmark under the same conditions. Each is its own run."),
+    N_("Lines {lines} give this model different scores on this benchmark under the same conditions. Each is a run."),
     N_("State the condition in which they differ, or archive the wrong one."),
 )
 DUPLICATES_DROPPED = NoticeKind(

@@ -171,7 +171,7 @@ def _add_texts(document: Any, splits: dict[str, _Split]) -> None:
         item.target = "\n".join(text for text, correct in references if correct)
         if "reference_index" not in state:
             completions = (state.get("result") or {}).get("completions") or []
-            item.responses += [str(each["text"]) for each in completions[:1]]
+            item.responses.extend(str(each["text"]) for each in completions[:1])
 
 
 def _metrics(reported: dict[str, Aggregate], items: dict[str, Item], spec: RunSpec) -> dict[str, ParsedMetric]:

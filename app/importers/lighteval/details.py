@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ...domain import limits
-from ...domain.errors import InputError, TooLarge
+from ...domain.errors import InputError
 from ...domain.language import _
 from ...domain.metrics import MetricKind
-from ..collector import fingerprint
+from ..collector import check_item_count, fingerprint
 from ..files import InputFile
 from ..parts import Item, Part, as_count, scored_metrics
 
@@ -49,8 +49,7 @@ def task_named_in(file: InputFile) -> str | None:
 
 def read_details(file: InputFile, part: Part) -> None:
     rows = _rows(file, limit=limits.ITEMS + 1)
-    if len(rows) > limits.ITEMS:
-        raise TooLarge(_("A run can have at most {limit:,} items.", limit=limits.ITEMS))
+    check_item_count(len(rows))
     questions = [_question(row) for row in rows]
     # Ids restart in each of a task's splits.
     sharing_an_id = Counter(own_id for own_id, _fingerprint in set(_keys(rows, questions)))
@@ -67,7 +66,7 @@ def read_details(file: InputFile, part: Part) -> None:
             copies[question.fingerprint] += 1
             item_id = f"{question.fingerprint}-{copy + 1}" if copy else question.fingerprint
         item = items.setdefault(item_id, question)
-        item.responses += [each for each in row.get("responses") or [] if isinstance(each, str)]
+        item.responses.extend(each for each in row.get("responses") or [] if isinstance(each, str))
         for name, value in row["scores"].items():
             if isinstance(value, list | dict):
                 pooled.add(name)

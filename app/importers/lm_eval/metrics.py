@@ -11,11 +11,9 @@ from ..known_metrics import known_metric
 from ..parsed import ParsedMetric
 from .conditions import scorer_of
 from .results import Benchmark, MetricKey, Results, Task
+from .weighting import OTHERWISE_WEIGHTED, implied_n, weighting_of
 
-OTHERWISE_WEIGHTED = "other"
 _ITEM_MEANS = ("mean", "nanmean")
-# Enough for figures that someone rounded to four decimals.
-_ROUNDING = 1.1e-4
 
 
 def metrics_of(results: Results, benchmark: Benchmark) -> dict[MetricKey, ParsedMetric]:
@@ -74,38 +72,22 @@ def _report_group(metric: ParsedMetric, stated: Aggregate | None, subjects: dict
     parts = list(subjects.values())
     sizes = [part.n for part in parts if part.n]
     n = sum(sizes) if len(sizes) == len(parts) else None
-    by_subject = fmean(part.value for part in parts)
-    by_item = fmean([part.value for part in parts], sizes) if n else None
     if stated is None:
         metric.notices.append(GROUP_SCORE_COMPUTED(metric=metric.name))
-        value = by_subject if by_item is None else by_item
+        value = fmean([part.value for part in parts], sizes if n else None)
+        aggregation: str | None = ITEM_WEIGHTED if n else SUBJECT_WEIGHTED
     else:
-        value = stated.value
-    aggregation = metric.conditions["aggregation"] = _weighting(value, by_item, by_subject)
+        value, aggregation = stated.value, weighting_of(stated.value, parts)
+    metric.conditions["aggregation"] = aggregation
     if aggregation == OTHERWISE_WEIGHTED:
         metric.kind = MetricKind.CORPUS
         metric.notices.append(GROUP_WEIGHTS_UNKNOWN(metric=metric.name))
-    weights = [1 if aggregation == SUBJECT_WEIGHTED else part.n or _implied_n(part) for part in parts]
+    weights = [1 if aggregation == SUBJECT_WEIGHTED else part.n or implied_n(part) for part in parts]
     stderr = _stderr_of_mean(parts, weights) if aggregation != OTHERWISE_WEIGHTED else None
     # The harness's pooled figure is right only for item weights, and its first releases overstate it many times.
     if stated and stated.stderr and (stderr is None or (aggregation == ITEM_WEIGHTED and stated.stderr < 1.5 * stderr)):
         stderr = stated.stderr
     metric.reported = Aggregate(value=value, n=n, stderr=stderr, subjects=subjects)
-
-
-def _weighting(value: float, by_item: float | None, by_subject: float) -> str:
-    """The file does not say how a group is weighted. Where both ways give its figure, items are the default."""
-    if by_item is None:
-        return SUBJECT_WEIGHTED if math.isclose(value, by_subject, rel_tol=1e-9) else ITEM_WEIGHTED
-    from_items, from_subjects = abs(value - by_item), abs(value - by_subject)
-    if min(from_items, from_subjects) > _ROUNDING * max(1.0, abs(value)):
-        return OTHERWISE_WEIGHTED
-    return ITEM_WEIGHTED if from_items <= from_subjects + 1e-12 else SUBJECT_WEIGHTED
-
-
-def _implied_n(part: Aggregate) -> float:
-    """The count at which a proportion has this standard error. Only its ratio to the others' is used."""
-    return part.value * (1 - part.value) / part.stderr**2 + 1 if part.stderr and 0 < part.value < 1 else 0
 
 
 def _stderr_of_mean(parts: Sequence[Aggregate], weights: Sequence[float]) -> float | None:

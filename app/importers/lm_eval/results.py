@@ -10,6 +10,7 @@ from typing import Any
 from ...domain.metrics import Aggregate
 from ...domain.text import digest
 from ..files import InputFile
+from ..parts import as_count
 from ..recorded import arguments, without_secrets
 from ..settings_text import finite
 
@@ -192,8 +193,7 @@ def _are_one_benchmark(tasks: list[Task]) -> bool:
 
 
 def _count(value: object) -> int | None:
-    number = finite(value)
-    return int(number) if number and 1 <= number < 1e10 else None
+    return as_count(finite(value))
 
 
 def _place(name: str, order: list[Any]) -> int:

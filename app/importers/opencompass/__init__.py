@@ -13,7 +13,7 @@ from ..known_metrics import known_metric
 from ..parsed import ParsedMetric, ParsedRun
 from ..parts import Part, joined, mean_score
 from ..reading import Format, Reading
-from .details import CORRECT, is_predictions, is_result, read_details
+from .details import CORRECT, count_predictions, is_predictions, is_result, place_of, read_details
 from .summary import Cell, is_summary, read_summary
 
 # Two decimals of a percentage.
@@ -26,12 +26,8 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(files: Sequence[InputFile], reading: Reading) -> None:
-    # By the run's folder, the model and the dataset.
-    results = {
-        (file.path.parent.parent.parent, file.path.parent.name, file.path.stem): file
-        for file in files
-        if is_result(file)
-    }
+    results = {place_of(file): file for file in files if is_result(file)}
+    predictions = {place_of(file): file for file in files if file.path.parent.parent.name == "predictions"}
     summaries = sorted(filter(is_summary, files), key=lambda file: file.path.suffix != ".csv")
     done = set()
     for file in summaries:
@@ -44,9 +40,12 @@ def read(files: Sequence[InputFile], reading: Reading) -> None:
             for model, cells in read_summary(file, options.get("encoding")).items():
                 parts = {dataset: _part(file, its_cells, divisor) for dataset, its_cells in cells.items()}
                 for dataset, part in parts.items():
-                    if result := results.get((file.path.parent.parent, model, dataset)):
+                    place = (file.path.parent.parent, model, dataset)
+                    if result := results.get(place):
                         with reading.attempt(result):
                             _add_details(result, part)
+                    if not part.items:
+                        _add_count(count_predictions(predictions, place), part)
                 reading.runs += _runs(model, cells, parts)
             done.add(file.path.with_suffix(""))
     for file in () if summaries else files:
@@ -93,6 +92,15 @@ def _add_details(file: InputFile, part: Part) -> None:
     raise InputError(_("Its details do not reproduce the score in the summary, so the summary's score is used."))
 
 
+def _add_count(n: int, part: Part) -> None:
+    """The number of predictions is n, if some count of them gives the score."""
+    for metric in part.metrics.values():
+        reported = metric.reported
+        if n and metric.kind is MetricKind.PROPORTION and reported and not reported.n:
+            fits = abs(round(reported.value * n) / n - reported.value) <= _ROUNDING / 100
+            metric.reported = reported.model_copy(update={"n": n}) if fits else reported
+
+
 def _runs(model: str, cells: dict[str, list[Cell]], parts: dict[str, Part]) -> list[ParsedRun]:
     groups = {name: members for name in cells if not cells[name][0].version and (members := _members(name, cells))}
     runs = []
@@ -102,7 +110,10 @@ def _runs(model: str, cells: dict[str, list[Cell]], parts: dict[str, Part]) -> l
         run = joined(model, group, [parts[dataset] for dataset in members.values()], "opencompass", SUBJECT_WEIGHTED)
         runs.append(run)
     folded = {*groups, *(dataset for members in groups.values() for dataset in members.values())}
-    return runs + [joined(model, name, [part], "opencompass") for name, part in parts.items() if name not in folded]
+    runs += [joined(model, name, [part], "opencompass") for name, part in parts.items() if name not in folded]
+    for run in runs:
+        run.recorded = dict(cells[run.benchmark or ""][0].notes)
+    return runs
 
 
 def _members(group: str, cells: dict[str, list[Cell]]) -> dict[str, str]:

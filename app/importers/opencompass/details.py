@@ -1,6 +1,9 @@
 """OpenCompass's per-dataset results. Their `details` are read only where each one says whether it is correct."""
 
 import re
+from collections.abc import Mapping
+from itertools import count, takewhile
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..collector import fingerprint
@@ -8,6 +11,9 @@ from ..files import InputFile
 from ..parts import Item, is_number
 
 CORRECT = "correct"
+
+# The run's folder, the model and the dataset.
+Place = tuple[PurePosixPath, str, str]
 
 
 def is_result(file: InputFile) -> bool:
@@ -22,6 +28,17 @@ def is_result(file: InputFile) -> bool:
 def is_predictions(file: InputFile) -> bool:
     first = file.first_value["0"] if file.has_keys("0") and file.first_value else None
     return isinstance(first, dict) and "prediction" in first and ("origin_prompt" in first or "gold" in first)
+
+
+def place_of(file: InputFile) -> Place:
+    return file.path.parent.parent.parent, file.path.parent.name, file.path.stem
+
+
+def count_predictions(files: Mapping[Place, InputFile], key: Place) -> int:
+    """A large dataset's predictions are split into DATASET_0.json, DATASET_1.json and so on."""
+    shards = (files.get((*key[:2], f"{key[2]}_{number}")) for number in count())
+    its = [files[key]] if key in files else takewhile(bool, shards)
+    return sum(len(file.first_value or ()) for file in its if file)
 
 
 def read_details(file: InputFile) -> dict[str, Item]:
@@ -41,7 +58,7 @@ def read_details(file: InputFile) -> dict[str, Item]:
 def _item(row: Any) -> Item:
     target = _each(row.get("references", row.get("answer")))[:1]
     item = Item(fingerprint(target) if target else "", str(row.get("prompt", "")), "".join(map(str, target)))
-    item.responses = [str(each) for each in _each(row.get("origin_prediction", row.get("pred")))]
+    item.responses.extend(map(str, _each(row.get("origin_prediction", row.get("pred")))))
     verdicts = _each(row.get(CORRECT, row.get("is_correct")))
     for verdict in verdicts if all(isinstance(each, bool) for each in verdicts) else ():
         item.add(CORRECT, verdict)

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ...domain import limits
@@ -16,7 +16,8 @@ _HEADER = re.compile(
     r'^[ |,;\t]*"?dataset"? *([,;\t|]) *"?version"? *\1 *"?metric"? *\1 *"?mode"? *\1', re.IGNORECASE | re.MULTILINE
 )
 _NUMBER = re.compile(r"-?\d{1,15}([.,]\d{1,17})?")
-_MISSING = ("", "-", "nan")
+_LIKE_SCORE = re.compile(r"[-*\d][\d\W]*")
+_MISSING = ("", "-", "/", "nan")
 _MODES = ("gen", "ppl", "ll", "mixed", "unknown", "-", "")
 # A column that some forks add.
 _COUNT = "total_count"
@@ -31,6 +32,8 @@ class Cell:
     mode: str | None
     value: Decimal
     n: int | None
+    # What the columns of text that people add say in its row.
+    notes: dict[str, str] = field(compare=False)
 
 
 def is_summary(file: InputFile) -> bool:
@@ -65,13 +68,16 @@ def read_summary(file: InputFile, encoding: str | None) -> dict[str, dict[str, l
     if len(set(columns)) < len(columns) or "" in columns:
         raise InputError(_("Each model's column needs a name of its own. Name them in the header."))
 
-    cells: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    body = {}
     for line, row in enumerate(rows[1:], start=first_line + 1):
         row = _trimmed(row[margin:], 4 + len(columns))
         # Dividers, titles and footnotes.
-        if sum(bool(cell.strip("-: ")) for cell in row) < 2 or row == _trimmed(rows[0][margin:], 0):
-            continue
-        for model, cell in _cells(row, columns, line).items():
+        if sum(bool(cell.strip("-: ")) for cell in row) > 1 and row != _trimmed(rows[0][margin:], 0):
+            body[line] = row
+    noted = _columns_of_text(list(body.values()), columns)
+    cells: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    for line, row in body.items():
+        for model, cell in _cells(row, columns, noted, line).items():
             earlier = next((each for each in cells[model][row[0]] if each.metric == cell.metric), None)
             if earlier is None:
                 cells[model][row[0]].append(cell)
@@ -87,7 +93,14 @@ def _trimmed(cells: list[str], at_least: int) -> list[str]:
     return cells[: max([at_least, *(place for place, cell in enumerate(cells, start=1) if cell)])]
 
 
-def _cells(row: list[str], columns: list[str], line: int) -> dict[str, Cell]:
+def _columns_of_text(rows: list[list[str]], columns: list[str]) -> set[str]:
+    """A column with no number in it holds no model's scores."""
+    whole = [row[-len(columns) :] for row in rows if len(row) > len(columns)]
+    texts = [{row[place].lower() for row in whole}.difference(_MISSING) for place in range(len(columns))]
+    return {name for name, its in zip(columns, texts, strict=True) if its and not any(map(_LIKE_SCORE.fullmatch, its))}
+
+
+def _cells(row: list[str], columns: list[str], noted: set[str], line: int) -> dict[str, Cell]:
     # Cells are not quoted, so a comma in a metric's name splits it. The mode marks where the scores start.
     labels, values = row[: -len(columns)], dict(zip(columns, row[-len(columns) :], strict=False))
     if len(labels) < 4 or (len(labels) > 4 and labels[-1].lower() not in _MODES):
@@ -96,6 +109,7 @@ def _cells(row: list[str], columns: list[str], line: int) -> dict[str, Cell]:
     if not dataset or not any(metric):
         raise InputError(_("Line {line} lacks its dataset or its metric. Fill it in.", line=line))
     count = values.pop(_COUNT, "")
+    notes = {name: values.pop(name) for name in columns if name in noted and name in values}
     cells = {}
     for model, text in values.items():
         if text.lower() in _MISSING:
@@ -112,5 +126,6 @@ def _cells(row: list[str], columns: list[str], line: int) -> dict[str, Cell]:
             mode=None if mode in (*_MISSING, "unknown") else mode.lower(),
             value=Decimal(text.replace(",", ".")),
             n=int(count) or None if count.isdecimal() else None,
+            notes=notes,
         )
     return cells

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from decimal import Decimal
 
@@ -11,18 +11,21 @@ from ...domain.language import _
 from ...domain.metrics import Aggregate, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.tables import PLUS_MINUS_UNSTATED, SCORE_FOOTNOTE, SCORES_CONFLICT
+from ..collector import check_run_count
 from ..parsed import ParsedMetric, ParsedRun
 from .cells import parse_score, parse_whole
 from .context import Context, cell_at, listed, reporter_column, scoped, split_conditions
 from .entries import Entry, entries_of
-from .grid import check_runs
-from .layout import Layout
+from .grid import Column
+from .layout import LONG, Layout
 from .roles import is_average, without_role, word_of
 from .scales import Scale, scales_of
 
 # The two-sided 95% point of the normal distribution.
 Z_95 = 1.959963984540054
 _FOOTNOTE_LENGTH = 300
+# A category, a type or a language may describe the model instead.
+_PARTS_OF_A_BENCHMARK = ("subject", "slice", "subtask", "topic", "difficulty", "과목", "주제", "난이도")
 _EXPLAINS_SIGN = re.compile(
     r"± ?(?:is |are |= ?|: ?)?(?:the |one |1 )?"
     r"(?:(s\.?e\.?m?\b|std ?err|standard error|표준 ?오차)|95 ?% ?(?:ci|conf|신뢰))",
@@ -35,21 +38,27 @@ def aggregate_runs(layout: Layout, context: Context) -> list[ParsedRun]:
     _tell_apart(entries, layout)
     # Runs that agree in everything but their scores share a key.
     runs: dict[Hashable, list[ParsedRun]] = defaultdict(list)
-    seen: dict[Hashable, list[ParsedMetric]] = defaultdict(list)
+    seen: dict[Hashable, list[tuple[int, ParsedMetric]]] = defaultdict(list)
     for entry, scale in zip(entries, scales_of(entries, layout, context), strict=True):
         key, metric = _run_key(entry, layout), _metric(entry, scale, layout, context)
         earlier = seen[key, entry.metric]
-        check_runs(len(runs) + len(earlier))
-        rivals = [each for each in earlier[-100:] if each.conditions == metric.conditions]
-        if any(each.reported == metric.reported for each in rivals):
+        check_run_count(len(runs) + len(earlier))
+        rivals = [(line, each) for line, each in earlier[-100:] if each.conditions == metric.conditions]
+        if any(each.reported == metric.reported for _line, each in rivals):
             continue
-        for each in [*rivals, metric] if rivals else ():
-            each.notices = [*(notice for notice in each.notices if notice != SCORES_CONFLICT()), SCORES_CONFLICT()]
+        if rivals:
+            _mark_conflict([*rivals, (entry.line, metric)])
         if len(earlier) == len(runs[key]):
             runs[key].append(_run(entry, layout, context))
         runs[key][len(earlier)].metrics.append(metric)
-        earlier.append(metric)
+        earlier.append((entry.line, metric))
     return [run for same_key in runs.values() for run in same_key]
+
+
+def _mark_conflict(rivals: list[tuple[int, ParsedMetric]]) -> None:
+    conflict = SCORES_CONFLICT(lines=listed([line for line, _metric in rivals]))
+    for _line, metric in rivals:
+        metric.notices = [*(notice for notice in metric.notices if notice.code != conflict.code), conflict]
 
 
 def _run_key(entry: Entry, layout: Layout) -> Hashable:
@@ -66,7 +75,12 @@ def _repeated(entries: list[Entry], layout: Layout) -> list[list[Entry]]:
 
 
 def _tell_apart(entries: list[Entry], layout: Layout) -> None:
-    """Where a model has several scores on a benchmark, some other column may say why."""
+    """Scores on different subjects are never ranked together. Where a model has several, a column may say why."""
+    for column in layout.all("subject", "label") if layout.shape == LONG else ():
+        if word_of(column.header) in _PARTS_OF_A_BENCHMARK:
+            subjects = {(entry.benchmark, cell_at(column, entry.row)) for entry in entries}
+            sizes = Counter(benchmark for benchmark, _subject in subjects)
+            _divide(entries, column, {benchmark for benchmark, size in sizes.items() if size > 1})
     repeated = _repeated(entries, layout)
     for column in [*layout.all("subject", "label"), *layout.all("recorded")]:
         differing = [group for group in repeated if len({column[entry.row] for entry in group}) > 1]
@@ -79,12 +93,15 @@ def _tell_apart(entries: list[Entry], layout: Layout) -> None:
             )
             raise AnswerNeeded(message, field=f"column.{column.header}")
         if differing and column not in layout.all("recorded"):
-            divided = {group[0].benchmark for group in differing}
-            for entry in entries:
-                subject = cell_at(column, entry.row)
-                if entry.benchmark in divided and subject and not is_average(subject):
-                    entry.benchmark = f"{entry.benchmark}/{subject}" if entry.benchmark else subject
+            _divide(entries, column, {group[0].benchmark for group in differing})
             repeated = _repeated(entries, layout)
+
+
+def _divide(entries: list[Entry], column: Column, benchmarks: set[str | None]) -> None:
+    for entry in entries:
+        subject = cell_at(column, entry.row)
+        if entry.benchmark in benchmarks and subject and not is_average(subject) and subject.lower() != "all":
+            entry.benchmark = f"{entry.benchmark}/{subject}" if entry.benchmark else subject
 
 
 def _run(entry: Entry, layout: Layout, context: Context) -> ParsedRun:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -18,6 +18,9 @@ _MISSING = {"", "?", ".", "/", "n/a", "na", "n.a.", "#n/a", "nan", "<na>", "null
 _MISSING |= {"skipped", "missing", "없음", "미측정", "미실시", "해당 없음", "해당없음"}
 _ERRORS = {"error", "errored", "err", "timeout", "timed out", "oom", "오류", "에러"}
 
+# Single letters that are scores only in a column of nothing else: Inspect's grades, and pass or fail.
+_LETTER_GRADES = ({"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}, {"P": 1.0, "F": 0.0})
+
 RATING_TOPS = (1, 3, 4, 5, 7, 10, 20, 100)
 _LONGEST = 80
 _LONGEST_MARKUP = 1000
@@ -25,9 +28,10 @@ _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+|[ '’]\d{3}(?!\d))*\.?|[.,]\d+)(?:e[-+]?\d{1,
 _UNIT = r" ?(%|점)?"
 _SCORE = re.compile(rf"({_NUMBER}){_UNIT}(?: ?\(? ?(?:±|\+/-|\+-|\\pm) ?({_NUMBER}){_UNIT}\)?)?")
 _FRACTION = re.compile(rf"({_NUMBER}) ?(?:/|of|out of) ?({_NUMBER})")
-_REMARK = re.compile(r"(.+?) ?\(([^()±]+)\)")
+_REMARK = re.compile(r"(.+?) ?[(\[]([^()\[\]±]+)[)\]]")
+_BOLD_PART = re.compile(r"\*\*([^*]+)\*\*|\\(?:textbf|mathbf|underline)\{([^{}]+)\}")
 _EMPHASIS = re.compile(r"(\*\*|__|\*|_|`|\$)(.+?)\1")
-_TAG = re.compile(r"</?(?:b|i|u|em|strong|code|span|a)(?: [^<>]*)?>", re.IGNORECASE)
+_TAG = re.compile(r"</?(?:b|i|u|em|strong|code|span|sub|small|a)(?: [^<>]*)?>", re.IGNORECASE)
 _LINK = re.compile(r"^\[([^\[\]]+)\]\(https?:[^()]*\)")
 _FOOTNOTE = re.compile(r"(?:\\?[*†‡§¹²³⁴⁵⁶⁷⁸⁹]|\[\^?\w{1,2}\])+$")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
@@ -64,6 +68,13 @@ def is_number(text: str) -> bool:
     return cell is not None and not cell.is_outcome
 
 
+def letter_grades(texts: Sequence[str]) -> dict[str, float]:
+    """The score of each text, if all of them are letters of one grading. A P alone is a pass."""
+    letters = {text.upper() for text in texts[:20] if not is_missing(text)}
+    grading = next((each for each in reversed(_LETTER_GRADES) if letters <= each.keys()), {})
+    return {text: grading[text.upper()] for text in texts[:20] if text.upper() in grading}
+
+
 def plain(text: str) -> str:
     """Without the emphasis or the link that Markdown or HTML puts around it."""
     if len(text) > _LONGEST_MARKUP:
@@ -83,7 +94,7 @@ def parse_score(text: str, decimal_mark: str | None) -> Cell | None:
     """None if the text is no score. The decimal mark is needed only for a number such as 1,234."""
     if len(text) > _LONGEST:
         return None
-    text, footnote = split_footnote(plain(text))
+    text, footnote = split_footnote(plain(_BOLD_PART.sub(r"\1\2", text)).rstrip("↑↓ "))
     text = unicodedata.normalize("NFKC", plain(text)).casefold().replace("−", "-").replace("\ufe0f", "")
     if text in _OUTCOMES:
         return Cell(Decimal(_OUTCOMES[text]), is_outcome=True)

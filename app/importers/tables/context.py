@@ -124,6 +124,18 @@ def not_a_score(text: str, column: Column) -> InputError:
     return InputError(message, field="score")
 
 
+def outside_range(line: int, value: object, bounds: Bounds) -> InputError:
+    message = _(
+        "Line {line}: the score {value} lies outside {low:g} to {high:g}. "
+        "Correct it, or state its scale or its range, such as range=1..10.",
+        line=line,
+        value=value,
+        low=bounds[0],
+        high=bounds[1],
+    )
+    return InputError(message, field="score")
+
+
 def reporter_column(layout: Layout) -> Column | None:
     """Scores from several sources are not one source's, even where no column says who reported them."""
     sources = [each for each in layout.all("recorded") if word_of(each.header) in ("source", "출처")]

@@ -28,6 +28,8 @@ def read_delimited(text: str) -> list[Table]:
     separator = separator_of(text)
     if separator not in text[:SAMPLE_CHARACTERS] and "  " in text[:SAMPLE_CHARACTERS]:
         return _read_aligned(text)
+    if _lacks_row_name_header(text, separator):
+        text = f'""{separator}{text}'
     if len(text) > limits.TABLE_CELLS:
         check_size(text.count(separator) + text.count("\n"), 1)
     large = _read_in_bulk(text, separator) if len(text) > BULK_CHARACTERS else None
@@ -69,6 +71,14 @@ def _rows(text: str, separator: str, *, whole: bool = True) -> Iterator[Row]:
             line, after_gap = reader.line_num + 1, not cells
     except csv.Error as error:
         raise InputError(_("Line {line} cannot be read as a row of a table. Check its quotes.", line=line)) from error
+
+
+def _lacks_row_name_header(text: str, separator: str) -> bool:
+    """R's write.table numbers the rows, in quotes, and gives that column no header."""
+    if not re.match(r'"[^\n]{1,5000}\n"\d+"', text):
+        return False
+    header, *rows = (cells for _line, cells in opening_rows(text, separator))
+    return all(len(cells) == len(header) + 1 and cells[0].isdigit() for cells in rows[:10])
 
 
 def _read_in_bulk(text: str, separator: str) -> Table | None:

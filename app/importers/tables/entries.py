@@ -9,8 +9,10 @@ from ...domain import limits
 from ...domain.errors import AnswerNeeded, InputError, TooLarge
 from ...domain.language import _
 from ...domain.metrics import CountBasis
-from ...domain.notices.tables import AVERAGES_LEFT_OUT, CELLS_UNREAD
+from ...domain.notices.tables import AVERAGES_LEFT_OUT, CELLS_UNREAD, ROWS_WITHOUT_SCORE
 from ...domain.text import clean_name
+from ..collector import check_run_count
+from .averages import average_rows
 from .cells import Cell, is_missing, is_score, parse_score, parse_whole, plain
 from .context import (
     UNNAMED_METRIC,
@@ -19,13 +21,14 @@ from .context import (
     at_line,
     cell_at,
     condition_columns,
+    listed,
     metric_heading,
     not_a_score,
     quoted,
     read_conditions,
     read_meaning,
 )
-from .grid import Column, check_runs
+from .grid import Column
 from .headings import Heading, read_heading, read_model, read_range
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
 from .roles import is_average, role_of
@@ -57,8 +60,28 @@ def entries_of(layout: Layout, context: Context) -> list[Entry]:
     for entry in _Entries(layout, context).read():
         entries.append(entry)
         named.add((entry.model, entry.benchmark))
-        check_runs(len(named))
-    return entries
+        check_run_count(len(named))
+    return _with_stderr_rows(entries)
+
+
+def _with_stderr_rows(entries: list[Entry]) -> list[Entry]:
+    """A row whose metric is `acc_stderr` belongs to the row of `acc`."""
+
+    def key(entry: Entry, metric: str) -> tuple[object, ...]:
+        return entry.model, entry.benchmark, repr(entry.conditions), metric
+
+    if not any("_stderr" in entry.metric for entry in entries):
+        return entries
+    kept = []
+    latest: dict[tuple[object, ...], Entry] = {}
+    for entry in entries:
+        latest[key(entry, entry.metric)] = entry
+        owner = latest.get(key(entry, entry.metric.replace("_stderr", ""))) if "_stderr" in entry.metric else None
+        if owner is None:
+            kept.append(entry)
+        else:
+            owner.stderr = entry.cell
+    return kept
 
 
 class _Entries:
@@ -78,19 +101,24 @@ class _Entries:
 
     def read(self) -> Iterator[Entry]:
         rows, averages = [], [each.header for each in self.layout.all("ignore") if is_average(each.header)]
+        derived = average_rows(self.models, self.benchmarks, self.scores[0]) if self.scores else {}
+        unscored = []
         for row in range(len(self.layout.table)):
-            names = [plain(column[row]) for column in (self.models, self.benchmarks) if column is not None]
-            if any(map(is_average, names)):
-                averages += filter(is_average, names)
-            elif self.layout.shape != LONG and names and role_of(names[0]) in _DESCRIBING:
-                self._describe_columns(row, role_of(names[0]))
+            if row in derived:
+                averages.append(derived[row])
+            elif role := self._describes(row):
+                self._describe_columns(row, role)
             elif not self._is_note(row):
                 rows.append(row)
         for row in rows:
             with at_line(self.layout.table.lines[row]):
                 cells = {column: self._cell(column, row) for column in self.scores}
                 yield from [self._entry(column, row, cell) for column, cell in cells.items() if cell]
+            if self.layout.shape == LONG and not any(cells.values()):
+                unscored.append(int(self.layout.table.lines[row]))
         file = self.context.file.name
+        if unscored:
+            self.context.notices.append(ROWS_WITHOUT_SCORE(file=file, lines=listed(unscored)))
         if averages:
             self.context.notices.append(AVERAGES_LEFT_OUT(file=file, names=list(dict.fromkeys(averages))))
         if self.unread:
@@ -101,8 +129,18 @@ class _Entries:
             return replace(metric_heading(column), name="") if self.layout.all("score") else Heading()
         return read_model(column.header) if self.layout.shape == MODELS_IN_COLUMNS else read_heading(column.header)
 
+    def _describes(self, row: int) -> str | None:
+        """The role of a wide table's row that describes its columns."""
+        names = self.models or self.benchmarks
+        role = role_of(plain(cell_at(names or self.layout.one("metric"), row)))
+        # A metric may well be called `time` or `max`.
+        is_describing = role in _DESCRIBING and (names is not None or role != "recorded")
+        return role if is_describing and self.layout.shape != LONG else None
+
     def _is_note(self, row: int) -> bool:
-        """Text alone in a row, in whichever column it stands."""
+        """Text alone in a row, in whichever column it stands, or the task's name that lm-eval lists as a metric."""
+        if cell_at(self.layout.one("metric"), row) == "alias":
+            return True
         filled = [column[row] for column in self.layout.table.columns if column[row]]
         return len(filled) == 1 and len(self.layout.table.columns) > 1 and not is_score(filled[0])
 
@@ -145,7 +183,7 @@ class _Entries:
         if count is None:
             message = _("The number of successes must be a whole number, not “{text}”.", text=quoted(successes[row]))
             raise InputError(message, field="successes")
-        n = self._count(self.layout.one("n"), row) or self.context.options.within(cell_at(self.benchmarks, row)).n
+        n = self._n(self.scores[0], row) or self.context.options.within(cell_at(self.benchmarks, row)).n
         if n is None:
             if not required:
                 return None
@@ -163,6 +201,12 @@ class _Entries:
             )
             raise InputError(message, field="score")
         return Cell(Decimal(count), out_of=Decimal(n))
+
+    def _n(self, scores: Column, row: int) -> int | None:
+        passed, failed = (cell_at(self.layout.one(role), row) for role in ("successes", "failures"))
+        counts = [parse_whole(text, self.layout.decimal_mark) for text in (passed, failed) if passed and failed]
+        both = sum(count or 0 for count in counts) if None not in counts else 0
+        return self._count(self.layout.companion(scores, "n"), row) or both or None
 
     def _count(self, column: Column | None, row: int) -> int | None:
         text = cell_at(column, row)
@@ -212,7 +256,7 @@ class _Entries:
             replace(cell, footnote=footnote, plus_minus=spread.number if spread else cell.plus_minus),
             read_conditions(cells, model.name),
             read_meaning(layout, row, heading, self.context.options.within(name, metric_name)),
-            self._count(layout.companion(column, "n"), row) or next((each.n for each in headings if each.n), None),
+            self._n(column, row) or next((each.n for each in headings if each.n), None),
             _basis(cell_at(layout.one("n_basis"), row) or self.context.options.within(name).n_basis),
             self._spread(layout.companion(column, "stderr"), row) if layout.all("score") else None,
         )

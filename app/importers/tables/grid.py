@@ -17,6 +17,9 @@ Mask = NDArray[np.bool_]
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
+# In cells joined by NUL: whatever `tidy` would change.
+_UNTIDY = re.compile(r"\0[\s\ufeff\u200b']|\0(?<=[\s\ufeff\u200b]\0)")
+
 EXAMPLES = 3
 EXAMPLE_LENGTH = 60
 
@@ -54,6 +57,14 @@ class Column:
         changed = self.of(self.header, map(change, self.values))
         merged = len(changed.values) < len(self.values)
         return replace(changed, codes=changed.codes[self.codes] if merged else self.codes)
+
+    def tidied(self) -> Self:
+        """One search shows that a column of a million short cells needs no work. Long texts are not copied."""
+        if sum(map(len, self.values)) > 64 * len(self.values):
+            return self.map(tidy)
+        joined = "\0".join(["", *self.values, ""])
+        is_tidy = joined.count("\0") == len(self.values) + 1 and "\x1b" not in joined and not _UNTIDY.search(joined)
+        return self if is_tidy else self.map(tidy)
 
     def where(self, test: Callable[[str], object]) -> Mask:
         passing = np.array([bool(test(value)) for value in self.values], dtype=np.bool_)
@@ -157,11 +168,6 @@ def check_size(rows: int, width: int) -> None:
         raise TooLarge(_("A table can have at most {limit:,} columns.", limit=limits.TABLE_COLUMNS))
     if rows * width > limits.TABLE_CELLS:
         raise TooLarge(_("A table can have at most {limit:,} cells. Split it.", limit=limits.TABLE_CELLS))
-
-
-def check_runs(count: int) -> None:
-    if count > limits.RUNS:
-        raise TooLarge(_("One import can hold at most {limit:,} runs.", limit=limits.RUNS))
 
 
 def _renumbered(keys: Codes, space: int) -> tuple[Codes, Codes]:

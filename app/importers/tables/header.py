@@ -50,6 +50,8 @@ def find_header(rows: Sequence[Row]) -> Header | None:
         names, end = _stacked(names, head[end]), end + 1
     elif place and any(head[place - 1][1:]) and (len(set(filled)) < len(filled) or not names[0]):
         names, start = _stacked(head[place - 1], names), place - 1
+    if end < len(head) and _names_the_rows(names, head[end]):
+        names, end = [head[end][0], *names[1:]], end + 1
     return Header([plain(clean_name(name)) for name in names], [_as_text(row) for row in head[:start] if any(row)], end)
 
 
@@ -64,7 +66,7 @@ def tables_in(rows: Sequence[Row]) -> Iterator[Table]:
 
 def trimmed(table: Table) -> Table:
     """Without empty rows, notes, repeats of the header and empty unnamed columns."""
-    columns = [column.map(_verbatim if role_of(column.header) in _VERBATIM else tidy) for column in table.columns]
+    columns = [each.map(_verbatim) if role_of(each.header) in _VERBATIM else each.tidied() for each in table.columns]
     columns = [
         column if column.header else replace(column, header=f"#{place}")
         for place, column in enumerate(columns, start=1)
@@ -140,6 +142,12 @@ def _header_place(head: Sequence[Sequence[str]]) -> int | None:
         if best is None or merit > best[0]:
             best = (merit, place)
     return best[1] if best else None
+
+
+def _names_the_rows(names: Sequence[str], row: Sequence[str]) -> bool:
+    """Under a pivoted header, pandas gives the index's name a row of its own."""
+    is_alone = len(names) > 1 and bool(row) and not any(row[1:])
+    return is_alone and role_of(row[0]) in ("model", "benchmark") and role_of(names[0]) != role_of(row[0])
 
 
 def _gives_units(row: Sequence[str]) -> bool:

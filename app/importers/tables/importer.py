@@ -1,23 +1,26 @@
 """The table format: each file's tables, understood with the answers given now and those remembered."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
-from ...domain.notices.tables import ANSWERS_REMEMBERED, COLUMNS_UNUSED, ROWS_SHORT, TABLE_SKIPPED
+from ...domain.notices import Notice
+from ...domain.notices.tables import ANSWERS_REMEMBERED, COLUMNS_DIFFER, COLUMNS_UNUSED, ROWS_SHORT, TABLE_SKIPPED
 from ...domain.options import COLUMN_PREFIX, ImportOptions
 from ...domain.text import digest
+from ..collector import check_run_count
 from ..files import InputFile
 from ..parsed import ParsedRun
 from ..reading import ColumnReading, Format, Reading, TableReading
 from .aggregates import aggregate_runs
-from .cells import parse_score
-from .context import Context, listed
-from .grid import Table, check_runs
+from .cells import is_number, parse_score
+from .context import Context, condition_columns, listed
+from .grid import Column, Groups, Table
 from .headings import is_benchmark_like, says_something
 from .layout import LONG, Layout
-from .per_item import per_item_runs
+from .per_item import per_item_runs, with_items_in_rows
 from .sources import holds_table, tables_of
 from .understanding import understand
 
@@ -33,7 +36,7 @@ def _read(files: Sequence[InputFile], reading: Reading) -> None:
     for file in files:
         with reading.attempt(file):
             _read_file(file, reading)
-        check_runs(len(reading.runs))
+        check_run_count(len(reading.runs))
 
 
 def _read_file(file: InputFile, reading: Reading) -> None:
@@ -136,8 +139,8 @@ def _runs(layout: Layout, context: Context) -> list[ParsedRun]:
         raise AnswerNeeded(_which_layout(layout), field="layout")
     if short := set(table.short_lines).intersection(table.lines.tolist() if table.short_lines else ()):
         context.notices.append(ROWS_SHORT(file=file, lines=listed(list(short))))
-    if layout.unused and (layout.per_item or layout.shape == LONG):
-        context.notices.append(COLUMNS_UNUSED(file=file, headers=layout.unused))
+    context.notices += _on_unused_columns(layout, file)
+    layout = with_items_in_rows(layout) if not context.options.get("layout") else layout
     try:
         return per_item_runs(layout, context) if layout.per_item else aggregate_runs(layout, context)
     except InputError as error:
@@ -145,6 +148,28 @@ def _runs(layout: Layout, context: Context) -> list[ParsedRun]:
             raise
         message = _("Sheet “{sheet}”: {problem}", sheet=table.sheet, problem=error)
         raise type(error)(message, field=error.field) from error
+
+
+def _on_unused_columns(layout: Layout, file: str) -> list[Notice]:
+    headers = set(layout.unused)
+    unused = [column for column in layout.table.columns if column.header in headers]
+    if not layout.per_item and layout.shape != LONG:
+        # A wide table's text is kept as notes, but a column that looks like scores is missed if it goes unsaid.
+        unused = [each for each in unused if is_benchmark_like(each.header) or any(map(is_number, each.values))]
+    differing = []
+    if unused and (conditions := condition_columns(layout)):
+        # With its conditions stated, a comparison can be valid, so a setting that was not understood matters.
+        runs = Groups.of(len(layout.table), *layout.all("model", "benchmark"), *conditions.values())
+        settings = [each for each in unused if 1 < len(each.values) <= runs.count and not _has_decimals(each)]
+        differing = [each.header for each in settings if runs.split(each).count == runs.count]
+    rest = [column.header for column in unused if column.header not in differing]
+    found = ((COLUMNS_DIFFER, differing), (COLUMNS_UNUSED, rest))
+    return [kind(file=file, headers=names) for kind, names in found if names]
+
+
+def _has_decimals(column: Column) -> bool:
+    """Such a column more likely holds a result than a setting."""
+    return any(re.fullmatch(r"-?\d+[.,]\d{2,}%?", value) for value in column.values)
 
 
 def _which_layout(layout: Layout) -> str:

@@ -1,16 +1,16 @@
 """Which item each row is about. Rows are never matched by their position."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...domain import limits
-from ...domain.errors import AnswerNeeded, InputError, TooLarge
+from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
 from ...domain.notices import Notice
 from ...domain.notices.tables import DUPLICATES_DROPPED, IDS_REUSED
 from ...domain.text import clean_name
-from ..collector import fingerprint
+from ..collector import check_item_count, check_repeat_count, fingerprint
 from .context import Context, at_line, listed, quoted, scoped
 from .grid import Codes, Column, Groups, Mask
 from .item_scores import RowScores
@@ -52,9 +52,7 @@ def identify(
         # Ids start again in each subject.
         ids = _joined(layout, "/", subject, ids)
     attempts = series.split(layout.one("repeat"))
-    largest = int(np.bincount(series.split(ids).codes).max())
-    if largest > limits.REPEATS:
-        raise TooLarge(_("An item can have at most {limit:,} repeats.", limit=limits.REPEATS))
+    check_repeat_count(int(np.bincount(series.split(ids).codes).max()))
     same = attempts.split(ids)
     answer = context.options.within(benchmark).get("duplicates")
     if same.count == len(layout.table) or answer == "repeats":
@@ -67,12 +65,9 @@ def identify(
     for each in scores:
         first = each.values[firsts]
         differing |= (each.values != first) & ~(np.isnan(each.values) & np.isnan(first))
-    for column in layout.all("ignore"):
-        if (
-            column.header in layout.unused
-            and same.split(column).count == len(layout.table)
-            and len(column.values) <= 20
-        ):
+    unused = [column for column in layout.all("ignore") if column.header in layout.unused]
+    for column in unused + (layout.all("recorded") if differing.any() else []):
+        if len(column.values) <= 20 and same.split(column).count == len(layout.table):
             raise _unknown_column(column)
     if differing.any():
         row = int(np.flatnonzero(differing)[0])
@@ -82,13 +77,14 @@ def identify(
 
 def _written_ids(layout: Layout) -> Column | None:
     ids = layout.one("item_id")
-    if ids is not None and len(ids.values) > limits.ITEMS:
-        raise TooLarge(_("A run can have at most {limit:,} items.", limit=limits.ITEMS))
     if ids is not None and ids.filled:
+        check_item_count(len(ids.values))
         if "" in ids.values:
             with at_line(layout.table.lines[~ids.where(bool)][0]):
                 raise InputError(_("The column “{column}” is empty. Give each row its item's id.", column=ids.header))
-        return ids.map(clean_name)
+        # A pass through a data frame turns 7 into 7.0, and it is still the same item.
+        are_whole = all(re.fullmatch(r"(0|[1-9]\d*)(\.0)?", each) for each in ids.values)
+        return ids.map((lambda each: each.removesuffix(".0")) if are_whole else clean_name)
     texts = [column.map(clean_name) for column in layout.all("question") or layout.all("prompt") if column.filled]
     return _joined(layout, "\n", *texts).map(fingerprint) if texts else None
 
@@ -118,7 +114,7 @@ def _separated(layout: Layout, ids: Column, attempts: Groups, content: list[Colu
 def _unknown_column(column: Column) -> AnswerNeeded:
     message = _(
         "Rows of one item differ in the column “{column}”. "
-        "Say what it is with column.{column}=condition, repeat, metric, subject or ignore.",
+        "Say what it is with column.{column}=condition, run, repeat, metric, subject or ignore.",
         column=column.header,
     )
     return AnswerNeeded(message, field=f"column.{column.header}")

@@ -17,8 +17,11 @@ from ...domain.notices.tables import (
     ERRORS_SCORED,
     NO_ITEM_IDS,
     ROWS_UNSCORED,
+    STRAY_SCORES,
 )
+from ...domain.options import ImportOptions
 from ...domain.text import clean_name
+from ..collector import check_run_count
 from ..known_metrics import known_metric
 from ..parsed import ParsedMetric, ParsedRun
 from .cells import parse_score, plain
@@ -29,13 +32,14 @@ from .context import (
     at_line,
     cell_at,
     condition_columns,
+    listed,
     read_conditions,
     read_meaning,
     split_conditions,
 )
-from .grid import Codes, Column, Groups, check_runs
+from .grid import Codes, Column, Groups
 from .item_ids import identify
-from .item_scores import RowScores, errored, in_own_units, row_scores
+from .item_scores import RowScores, check_range, errored, in_own_units, row_scores, stray_lines
 from .item_sets import CLUSTER, ItemSets
 from .layout import MODELS_IN_COLUMNS, Layout
 from .roles import without_role, word_of
@@ -60,6 +64,7 @@ class BenchmarkRows:
         self.surrounding = {key: str(value) for key, value in context.surrounding_conditions(layout).items()}
         self.scores = row_scores(layout)
         self.errored = errored(layout)
+        self.means_of_repeats: set[str] = set()
         self.meanings = dict(self._settle_scales())
         self.groups = self._group_runs()
         self.identified = identify(layout, self.groups, self.scores, context, name)
@@ -72,7 +77,7 @@ class BenchmarkRows:
     def _normalised(self, key: str, column: Column) -> Column:
         """Spellings of one value become the first of them."""
         first: dict[str, str] = {}
-        check_runs(len(column.values))
+        check_run_count(len(column.values))
 
         def spelling(text: str) -> str:
             try:
@@ -97,7 +102,7 @@ class BenchmarkRows:
 
     def _settle_scales(self) -> Iterator[tuple[tuple[RowScores, str], Meaning]]:
         parts = Groups.of(len(self.layout.table), self.metrics).rows() if self.metrics else [None]
-        check_runs(len(parts))
+        check_run_count(len(parts))
         for scores in self.scores:
             for rows in parts:
                 row = 0 if rows is None else int(rows[0])
@@ -105,10 +110,22 @@ class BenchmarkRows:
                 options = self.context.options.within(self.name, name)
                 with at_line(self.layout.table.lines[row]):
                     meaning = read_meaning(self.layout, row, scores.heading, options)
-                in_own_units(scores, slice(None) if rows is None else rows, name, meaning, options, self.name)
+                its = slice(None) if rows is None else rows
+                in_own_units(scores, its, name, meaning, options, self.name)
+                self._check_values(scores.values[its], self.layout.table.lines[its], name, meaning, options)
                 if meaning.higher_is_better is None and not known_metric(name):
                     meaning = replace(meaning, higher_is_better=options.higher_is_better)
                 yield (scores, name), replace(meaning, bounds=meaning.bounds or _range(name, options.bounds))
+
+    def _check_values(self, values: Floats, lines: Codes, name: str, meaning: Meaning, options: ImportOptions) -> None:
+        check_range(values, lines, name, meaning, options)
+        known = known_metric(name)
+        if not (known or meaning.bounds or options.bounds) and (strays := stray_lines(values, lines)):
+            self.context.notices.append(STRAY_SCORES(metric=name, lines=listed(strays)))
+        # A pass rate of 0.7 on one item is the mean of repeats that the table does not count. That holds for all of
+        # its runs, or one whose items all happened to score 0 or 1 would be set apart.
+        if known and known.kind is MetricKind.PROPORTION and np.any(values % 1 > 0):
+            self.means_of_repeats.add(name)
 
     def _group_runs(self) -> Groups:
         """A metric's own conditions, such as its judge, part runs only where one metric has several."""
@@ -119,7 +136,7 @@ class BenchmarkRows:
             varies = groups.split(self.metrics).varies(column)
             parting = Column("", ["", *column.values], np.where(varies, column.codes + 1, 0))
             groups = groups.split(parting.take(np.arange(len(varies))))
-        check_runs(groups.count)
+        check_run_count(groups.count)
         return groups
 
     def runs(self) -> Iterator[ParsedRun]:
@@ -131,7 +148,7 @@ class BenchmarkRows:
         if self.layout.shape == MODELS_IN_COLUMNS and len(by_run) < len(self.scores):
             twice = next(model for (model, _conditions), columns in by_run.items() if len(columns) > 1)
             raise InputError(_("Two columns are headed “{column}”. Rename one of them.", column=twice))
-        check_runs(self.groups.count * len(by_run))
+        check_run_count(self.groups.count * len(by_run))
         for rows in self.groups.rows():
             for (model, _conditions), columns in by_run.items():
                 yield self._run(rows, model or (self.models[int(rows[0])] if self.models else self.model), columns)
@@ -194,10 +211,9 @@ class BenchmarkRows:
                 run.texts = self.item_sets.texts(ordered)
         headline = run.metrics[0]
         assert headline.scores is not None
-        known = known_metric(headline.name)
-        # A pass rate of 0.7 on one item is the mean of repeats that the table does not count.
-        is_mean = known and known.kind is MetricKind.PROPORTION and np.any(headline.scores.values % 1 > 0)
-        return None if is_mean or self.layout.one("successes") else headline.scores.repeats
+        return (
+            None if headline.name in self.means_of_repeats or self.layout.one("successes") else headline.scores.repeats
+        )
 
     def _add_means(self, run: ParsedRun, parts: list[Codes], columns: list[RowScores]) -> int | None:
         """Without ids, only the mean can be kept."""

@@ -3,23 +3,25 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 
 from ...domain.errors import AnswerNeeded, InputError
 from ...domain.items import Floats
 from ...domain.language import _
-from ...domain.metrics import UNIT
+from ...domain.metrics import UNIT, MetricKind
 from ...domain.options import ImportOptions
 from ..known_metrics import known_metric
-from .cells import is_error, is_missing, parse_score, parse_whole
-from .context import Meaning, at_line, metric_heading, not_a_score, scoped
+from .cells import is_error, is_missing, letter_grades, parse_score, parse_whole
+from .context import UNNAMED_METRIC, Meaning, at_line, metric_heading, not_a_score, outside_range, scoped
 from .grid import Codes, Column, Mask
 from .headings import Heading, read_model
 from .layout import MODELS_IN_COLUMNS, Layout
 from .roles import without_role
 
 _NO_ERROR = {"0", "0.0", "false", "no", "ok", "x"}
+_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class RowScores:
     as_fraction: Mask
     # Rows marked wrong because their prediction is empty.
     unanswered: Mask | None = None
+    # The 5 of `4/5`, where every such cell has the same.
+    out_of: float | None = None
 
 
 def row_scores(layout: Layout) -> list[RowScores]:
@@ -59,6 +63,8 @@ def in_own_units(
     known = known_metric(name)
     bounds = meaning.bounds or options.bounds or (known.bounds if known else None)
     values, as_fraction = scores.values[rows], scores.as_fraction[rows]
+    if bounds and bounds[1] == scores.out_of:
+        scores.values[rows] = np.where(as_fraction, np.round(values * bounds[1], 9), values)
     if bounds not in (None, UNIT) or (known and bounds is None) or (meaning.scale is None and not np.any(values > 1)):
         return
     written = values[~as_fraction & ~np.isnan(values)]
@@ -81,6 +87,28 @@ def in_own_units(
         scores.values[rows] = np.where(as_fraction, values, values / 100)
 
 
+def check_range(values: Floats, lines: Codes, name: str, meaning: Meaning, options: ImportOptions) -> None:
+    known = known_metric(name)
+    is_share = known.kind is MetricKind.PROPORTION if known else meaning.scale == 100 and name == UNNAMED_METRIC
+    if known and not is_share:
+        return
+    ranges = [each for each in (UNIT if is_share else None, meaning.bounds, options.bounds) if each]
+    if is_share and np.nanmax(values, initial=0) > 1 and (meaning.scale == 100 or np.nanmedian(values) > 1):
+        # Percentages were left as they are written, because one of them is none.
+        ranges.append((0.0, 100.0))
+    outside = [(values < low) | (values > high) for low, high in ranges]
+    if outside and all(each.any() for each in outside):
+        row = int(np.argmax(outside[-1]))
+        raise outside_range(int(lines[row]), f"{values[row]:g}", ranges[-1])
+
+
+def stray_lines(values: Floats, lines: Codes) -> list[int]:
+    """The few scores outside 0 to 1, such as a -1 that stands for an error."""
+    outside = (values < 0) | (values > 1)
+    count = int(np.count_nonzero(outside))
+    return lines[outside][:9].tolist() if 0 < count <= max(1, _STRAY_SHARE * len(values)) < len(values) else []
+
+
 def _as_metrics(scores: list[RowScores], columns: list[Column]) -> list[RowScores]:
     """Only the first plain score column is the unnamed metric, and a latency or a loss is no headline."""
     unnamed = [pair for pair in zip(scores, columns, strict=True) if pair[0].heading.metric is None]
@@ -101,18 +129,32 @@ def _from_cells(column: Column, layout: Layout) -> RowScores:
     values, as_fraction = np.full(len(column.values), np.nan), np.zeros(len(column.values), dtype=np.bool_)
     first_lines = np.empty(len(column.values), dtype=np.int64)
     first_lines[column.codes[::-1]] = layout.table.lines[::-1]
+    grades = letter_grades(column.values)
+    tops: set[Decimal | None] = set()
     for code, text in enumerate(column.values):
-        if re.fullmatch(r"-?\d{1,15}(\.\d{1,2}|\.\d{4,20})?|0\.\d{3}", text):
+        if text in grades:
+            values[code], as_fraction[code] = grades[text], True
+        elif re.fullmatch(r"-?\d{1,15}(\.\d{1,2}|\.\d{4,20})?|0\.\d{3}", text):
             values[code] = float(text)
         elif not is_missing(text):
             with at_line(first_lines[code]):
                 cell = parse_score(text, layout.decimal_mark)
                 if cell is None or cell.plus_minus is not None:
                     raise not_a_score(text, column)
+            if cell.percent and not 0 <= cell.number <= 100 and not _may_pass_100(column):
+                raise outside_range(int(first_lines[code]), text, (0, 100))
             values[code] = cell.number / (cell.out_of or (100 if cell.percent else 1))
             as_fraction[code] = bool(cell.percent or cell.out_of or cell.is_outcome)
+            tops |= {cell.out_of} if as_fraction[code] else set()
     heading = read_model(column.header) if layout.shape == MODELS_IN_COLUMNS else metric_heading(column)
-    return RowScores(heading, values[column.codes], as_fraction[column.codes])
+    out_of = float(top) if len(tops) == 1 and (top := tops.pop()) else None
+    return RowScores(heading, values[column.codes], as_fraction[column.codes], out_of=out_of)
+
+
+def _may_pass_100(column: Column) -> bool:
+    """A word error rate can."""
+    known = known_metric(metric_heading(column).metric or "")
+    return known is not None and known.bounds is None
 
 
 def _from_counts(successes: Column, counts: Column, layout: Layout) -> RowScores:
@@ -131,10 +173,11 @@ def _marked(target: Column, prediction: Column, layout: Layout) -> RowScores:
     """An empty prediction is a wrong answer. A failed request, or an empty target, is no score at all."""
     target, prediction = target.map(_answer), prediction.map(_answer)
     codes = {answer: code for code, answer in enumerate(target.values)}
-    if target.filled and prediction.filled and _kinds(target).isdisjoint(_kinds(prediction)):
+    is_unlike = target.filled and prediction.filled and _kinds(target).isdisjoint(_kinds(prediction))
+    if is_unlike or _answers_are_embedded(target, prediction):
         message = _(
             "The column “{target}” holds answers such as “{expected}”, but “{prediction}” holds “{found}”, "
-            "so none could match. Write both alike, or add a score column.",
+            "so they cannot be compared. Write both alike, or add a score column.",
             target=target.header,
             expected=target.examples[0] if target.examples else "",
             prediction=prediction.header,
@@ -147,6 +190,17 @@ def _marked(target: Column, prediction: Column, layout: Layout) -> RowScores:
     empty = ~prediction.where(bool)
     values[failed | (empty & errored(layout)) | ~target.where(bool)] = np.nan
     return RowScores(Heading(), values, np.ones(len(values), dtype=np.bool_), empty & ~np.isnan(values))
+
+
+def _answers_are_embedded(target: Column, prediction: Column) -> bool:
+    """Predictions such as “The answer is Paris” hold the answer, and would all be marked wrong."""
+    pairs = [pair for pair in zip(*(each.cells(slice(200)) for each in (target, prediction)), strict=True) if all(pair)]
+    equal = sum(answer == given for answer, given in pairs)
+    inside = sum(
+        given.count(" ") > answer.count(" ") + 1 and f" {answer} " in f" {re.sub(r'[.,!*]+( |$)', ' ', given)} "
+        for answer, given in pairs
+    )
+    return inside > max(equal, len(pairs) / 5)
 
 
 def _answer(text: str) -> str:

@@ -2,13 +2,10 @@
 
 import numpy as np
 
-from ...domain import limits
-from ...domain.errors import TooLarge
 from ...domain.items import SUBJECT, ItemSet
-from ...domain.language import _
 from ...domain.text import clean_name, storable
 from ...domain.texts import ItemText, TextChunk, TextPacker
-from ..collector import fingerprint
+from ..collector import check_item_count, fingerprint
 from .grid import Codes, Column
 from .layout import Layout
 from .roles import without_role
@@ -34,8 +31,7 @@ class ItemSets:
 
     def at(self, firsts: Codes) -> ItemSet:
         """`firsts` has one row for each item, in the order of the ids."""
-        if len(firsts) > limits.ITEMS:
-            raise TooLarge(_("A run can have at most {limit:,} items.", limit=limits.ITEMS))
+        check_item_count(len(firsts))
         columns = [self._ids, self._fingerprints, *self._labels.values()]
         key = b"".join(column.codes[firsts].tobytes() for column in columns if column is not None)
         if key not in self._made:

@@ -9,19 +9,15 @@ from dataclasses import replace
 import numpy as np
 
 from ...domain.notices import Notice
-from ...domain.notices.tables import (
-    AVERAGES_LEFT_OUT,
-    NAMES_ALIKE,
-)
+from ...domain.notices.tables import AVERAGES_LEFT_OUT, NAMES_ALIKE
+from ..collector import check_run_count
 from ..parsed import ParsedRun
 from .aggregates import aggregate_runs
-from .context import (
-    Context,
-    cell_at,
-)
-from .grid import Groups, check_runs
+from .cells import is_missing
+from .context import Context, cell_at
+from .grid import Column, Groups
 from .item_runs import BenchmarkRows, names_in
-from .layout import MODELS_IN_COLUMNS, Layout
+from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
 from .roles import is_average
 
 
@@ -34,12 +30,31 @@ def per_item_runs(layout: Layout, context: Context) -> list[ParsedRun]:
         context.notices += _look_alikes(names.values, context) if names else []
     has_model = models is not None or layout.shape == MODELS_IN_COLUMNS
     model, benchmark = context.names(layout, has_model, benchmarks is not None)
-    check_runs(Groups.of(len(layout.table), models, benchmarks).count)
+    check_run_count(Groups.of(len(layout.table), models, benchmarks).count)
     if benchmarks is None or len(benchmarks.values) == 1:
         return [*runs, *BenchmarkRows(layout, context, model, benchmarks[0] if benchmarks else benchmark).runs()]
     for rows in Groups.of(len(layout.table), benchmarks).rows():
         runs += BenchmarkRows(layout.take(rows), context, model, benchmarks[int(rows[0])]).runs()
     return runs
+
+
+def with_items_in_rows(layout: Layout) -> Layout:
+    """A row of 0s and 1s for each model, under headers such as q1, q2 and q3, has a column for each item."""
+    items = layout.all("score")
+    if layout.per_item or layout.shape != MODELS_IN_ROWS or len(items) < 3:
+        return layout
+    are_numbered = len({re.sub(r"\d+", "0", column.header) for column in items}) == 1
+    cells = {cell for column in items for cell in column.values if not is_missing(cell)}
+    if not are_numbered or not cells <= {"0", "1", "0.0", "1.0"}:
+        return layout
+    rows = np.tile(np.arange(len(layout.table)), len(items))
+    others = [pair for pair in zip(layout.table.columns, layout.roles, strict=True) if pair[1] != "score"]
+    ids = Column.of("item_id", (column.header for column in items for _row in layout.table.lines))
+    scores = Column.of("score", (cell for column in items for cell in column.cells()))
+    columns = [*(column.take(rows) for column, _role in others), ids, scores]
+    table = replace(layout.table, columns=columns, lines=layout.table.lines[rows])
+    roles = [*(role for _column, role in others), "item_id", "score"]
+    return replace(layout, table=table, roles=roles, shape=LONG, per_item=True)
 
 
 def _look_alikes(names: Sequence[str], context: Context) -> list[Notice]:

@@ -42,10 +42,21 @@ def read_records(file: InputFile) -> Table:
 def _records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
     """An array's rows are numbered by their place in it."""
     for line, value in file.json_values():
+        value = value if type(value) is not dict or line > 1 else _rows_of_frame(value) or value
         for number, record in enumerate(value, start=1) if isinstance(value, list) else [(line, value)]:
             if not isinstance(record, dict):
                 raise InputError(_("Row {line} is not a JSON object. Give each row as one object.", line=number))
             yield number, record
+
+
+def _rows_of_frame(frame: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """By default pandas writes each column as an object, by row number."""
+    columns = list(frame.values())
+    if not columns or not all(isinstance(each, dict) and each.keys() == columns[0].keys() for each in columns):
+        return None
+    if not all(map(str.isdigit, columns[0])):
+        return None
+    return [{name: column[row] for name, column in frame.items()} for row in columns[0]]
 
 
 def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:

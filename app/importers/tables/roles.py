@@ -13,6 +13,7 @@ ROLES: dict[str, str] = {
     "metric": N_("metric name"),
     "score": N_("score"),
     "successes": N_("number of successes"),
+    "failures": N_("number of failures"),
     "n": N_("number of items"),
     "n_basis": N_("basis of the number of items"),
     "stderr": N_("standard error"),
@@ -63,6 +64,7 @@ _HEADERS = {
     "맞힌개수 성공수 성공횟수",
     "n": "n nitems numitems items itemcount total count samplesize nsamples numsamples samples questions nquestions "
     "numquestions examples nexamples numexamples 문항수 문제수 표본수 샘플수 총문항 총문항수 전체문항수 개수",
+    "failures": "failures failed incorrect wrong nfailed numfailed nincorrect numincorrect 오답수 실패수",
     "n_basis": "nbasis",
     "stderr": "stderr se sem standarderror stderror 표준오차",
     "plus_minus": "± +/- plusminus sd std stdev stddev standarddeviation ci ci95 95ci margin 표준편차 오차",
@@ -85,7 +87,7 @@ _HEADERS = {
     "response": "response output completion generation modeloutput modelresponse 응답 출력 답변",
     "error": "error errormessage exception 오류 에러",
     "cost": "cost costusd totalcost 비용",
-    "tokens": "tokens totaltokens inputtokens outputtokens prompttokens completiontokens 토큰 토큰수",
+    "tokens": "tokens totaltokens inputtokens outputtokens prompttokens completiontokens ntokens numtokens 토큰 토큰수",
     "run": "runid run 실행id",
     "reported_by": "reportedby reporter 보고자 보고기관",
     "harness": "harness framework 하네스 평가도구",
@@ -97,20 +99,22 @@ _HEADERS = {
     "chain_of_thought": "chainofthought cot 사고사슬",
     "chat_template": "chattemplate 채팅템플릿",
     "reasoning": "reasoning thinking 추론모드",
-    "max_tokens": "maxtokens maxnewtokens maxgentoks 최대토큰",
+    "max_tokens": "maxtokens maxnewtokens maxgentoks maxoutputtokens maxcompletiontokens 최대토큰",
     "sampling": "sampling 샘플링",
     "scorer": "scorer filter 채점방식",
     "judge": "judge judgemodel evaluator 심사모델 채점모델",
     "subset": "subset limit",
     "aggregation": "aggregation 집계방식",
     "condition": "hyperparams setting settings condition mode prompting protocol decoding split topp topk "
-    "reasoningeffort systemprompt 설정 조건",
+    "reasoningeffort systemprompt minp numbeams dosample repetitionpenalty presencepenalty frequencypenalty "
+    "promptstyle promptformat promptvariant promptstrategy thinkingbudget reasoningbudget maxturns maxsteps "
+    "maxattempts scaffold stopsequences answerextraction datasetversion benchmarkversion taskversion 설정 조건",
     "recorded": "source url link note notes comment comments remarks date timestamp year seed version backend hardware "
     "batchsize params parameters nparams numparams modelsize size activeparams activatedparams totalparams "
     "cilow cihigh cilower ciupper low high lower upper min max median time runtime "
     "architecture contextlength license organization organisation provider releasedate "
     "출처 비고 메모 링크 날짜 일자 시드 버전 파라미터 파라미터수 크기 모델크기 기관",
-    "ignore": "# no index row unnamed0 rank ranking 순위 순번 연번",
+    "ignore": "# no index row unnamed0 indexlevel0 rank ranking 순위 순번 연번",
 }
 _WORDS = {word: (role, rank) for role, words in _HEADERS.items() for rank, word in enumerate(words.split())}
 

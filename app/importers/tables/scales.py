@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from ...domain.conditions import SUBJECT_WEIGHTED
-from ...domain.errors import AnswerNeeded, InputError
+from ...domain.errors import AnswerNeeded
 from ...domain.language import _
 from ...domain.metrics import UNIT, Bounds, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.tables import READ_AS_PERCENT, READ_AS_RATING
-from ..known_metrics import KnownMetric, known_benchmark, known_metric
+from ..known_metrics import PERCENT, KnownMetric, known_benchmark, known_metric
 from .cells import RATING_TOPS
-from .context import UNNAMED_METRIC, Context, listed, scoped
+from .context import UNNAMED_METRIC, Context, listed, outside_range, scoped
 from .entries import Entry
 from .layout import Layout
 
 HIGHEST_RATING = 10
-PERCENT: Bounds = (0.0, 100.0)
+_NO_JUDGE = ("n/a", "none", "no", "false", "없음")
 _SAYS_JUDGED = re.compile(r"judge|rating|(?<![a-z])elo(?![a-z])|평점", re.IGNORECASE)
 # These lie in 0 to 1, but are no share of items passed.
 _SAYS_GRADED = re.compile(
@@ -90,8 +90,10 @@ class _Group:
         return entry.meaning.bounds or out_of or (None if entry.cell.out_of else self.options.bounds)
 
     def _known(self, entry: Entry) -> KnownMetric | None:
-        is_judged = entry.conditions.get("judge", self.options.conditions.get("judge", "n/a")) != "n/a"
-        is_judged = is_judged or bool(_SAYS_JUDGED.search(entry.metric))
+        judge = entry.conditions.get("judge", self.options.conditions.get("judge", "n/a"))
+        is_judged = str(judge).casefold() not in _NO_JUDGE or bool(_SAYS_JUDGED.search(entry.metric))
+        # Whoever passed the items, 45 of 50 is a count of them.
+        is_judged = is_judged and not (entry.cell.out_of and entry.cell.out_of == entry.n)
         return self.known or (KnownMetric(MetricKind.GRADED, None) if is_judged else None)
 
     def _declared_share(self, entry: Entry) -> bool:
@@ -126,6 +128,22 @@ class _Group:
             self.notice = None if self.is_share else READ_AS_PERCENT()
         if self.bare and self.fits and self.bare_scale is None:
             self.notice = READ_AS_RATING(highest=HIGHEST_RATING)
+        if not self.is_share and not self.says_percent:
+            self._doubt_counted([entry for entry in self.bare if entry.n])
+
+    def _doubt_counted(self, entries: list[Entry]) -> None:
+        """A score beside an n is most often a proportion, so one that cannot be is more likely a slip than a rating."""
+        if not entries:
+            return
+        is_unnamed = entries[0].metric == UNNAMED_METRIC
+        if (is_unnamed or self.fits) and all(map(_may_be_count, entries)) and not all(map(_may_be_percentage, entries)):
+            raise _count_question(next(entry for entry in entries if not _may_be_percentage(entry)), self.benchmark)
+        fractions = [entry for entry in entries if 0 <= entry.cell.number <= 1]
+        top = 1 if self.highest < 2 or 2 * len(fractions) > len(entries) else 100
+        strays = [entry for entry in entries if not 0 <= entry.cell.number <= top]
+        is_near = all(-top <= entry.cell.number < 2 * top for entry in strays)
+        if strays and is_unnamed and (is_near or len(strays) < len(entries)):
+            raise _stray_question(strays[0], self.benchmark)
 
     def _question(self, small: list[Entry]) -> AnswerNeeded:
         option = scoped("scale", self.benchmark)
@@ -154,6 +172,8 @@ class _Group:
         if bounds not in (None, UNIT, (-1.0, 1.0)):
             # BLEU and the like are kept on 0 to 100.
             power = 2 if bounds == PERCENT and written == 1 and not stated_bounds else 0
+            if stated_bounds and not known and self.options.bounds in (None, stated_bounds):
+                self._check(entry, power, stated_bounds)
             return Scale(power, MetricKind.GRADED if kind in (None, MetricKind.PROPORTION) else kind, bounds, higher)
         is_bare = written is None and self._may_be_share(entry)
         scale = self.bare_scale if is_bare else written
@@ -175,12 +195,39 @@ class _Group:
 
     def _check(self, entry: Entry, power: int, bounds: Bounds) -> None:
         if entry.cell.out_of is None and not bounds[0] <= entry.cell.number.scaleb(power) <= bounds[1]:
-            message = _(
-                "Line {line}: the score {value} lies outside {low:g} to {high:g}. "
-                "Correct it, or state its scale or its range, such as range=1..10.",
-                line=entry.line,
-                value=entry.cell.number,
-                low=bounds[0] * 10**-power,
-                high=bounds[1] * 10**-power,
-            )
-            raise InputError(message, field="score")
+            raise outside_range(entry.line, entry.cell.number, (bounds[0] * 10**-power, bounds[1] * 10**-power))
+
+
+def _may_be_count(entry: Entry) -> bool:
+    return _decimals(entry) <= 0 <= entry.cell.number <= (entry.n or 0)
+
+
+def _may_be_percentage(entry: Entry) -> bool:
+    """Whether some count of its items rounds to this whole percentage."""
+    number, n = entry.cell.number, entry.n or 1
+    return number <= 1 or (number <= 100 and abs(Decimal(round(number * n / 100) * 100) / n - number) < 1)
+
+
+def _count_question(entry: Entry, benchmark: str | None) -> AnswerNeeded:
+    option = scoped("kind", benchmark)
+    message = _(
+        "Line {line}: {value} is no percentage of {n:,} items. If it counts them, head its column “successes” or "
+        "write it as {value}/{n}. Otherwise give it a % sign, or state {option}=graded for a mean of ratings.",
+        line=entry.line,
+        value=entry.cell.number,
+        n=entry.n,
+        option=option,
+    )
+    return AnswerNeeded(message, field=option)
+
+
+def _stray_question(entry: Entry, benchmark: str | None) -> AnswerNeeded:
+    option = scoped("kind", benchmark)
+    message = _(
+        "Line {line}: the score {value} cannot be a share of items passed, as it is written. Correct it or give it a "
+        "% sign. If these scores are no such shares, state {option}=graded, or their range, such as range=1..10.",
+        line=entry.line,
+        value=entry.cell.number,
+        option=option,
+    )
+    return AnswerNeeded(message, field=option)

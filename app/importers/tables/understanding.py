@@ -9,7 +9,7 @@ from ...domain.errors import AnswerNeeded
 from ...domain.language import _
 from ...domain.options import ImportOptions
 from ..known_metrics import known_metric
-from .cells import decimal_mark_of, is_missing, is_number, is_score, parse_score
+from .cells import decimal_mark_of, is_missing, is_number, is_score, letter_grades, parse_score
 from .grid import Column, Groups, Table
 from .headings import is_benchmark_like, models_over_benchmarks, read_heading
 from .layout import COMPANION, LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
@@ -23,6 +23,8 @@ _NUMERIC_ROLES = ("score", "stderr", "plus_minus", "cost")
 _ITEM_ROLES = {"item_id", "repeat", "cluster", "question", "target", "prediction", "response", "error"}
 # In a wide table these words head benchmarks, where their cells are scores.
 _ALSO_BENCHMARKS = {"reasoning", "label", "subject", "question", "prompt", "response", "benchmark", "judge", "scorer"}
+_COUNTED = ("correct", "passed", "pass", "success", "solved", "resolved")
+_TOP_SCORE = ("maxscore", "outof", "만점")
 
 
 def understand(table: Table, options: ImportOptions) -> Layout:
@@ -57,9 +59,21 @@ def _holds(column: Column, test: Callable[[str], bool], share: float = 0.5) -> b
     return bool(sample) and sum(map(test, sample)) >= share * len(sample)
 
 
+def _is_prose(column: Column) -> bool:
+    return _holds(column, lambda text: text.count(" ") > 1)
+
+
+def _names_a_metric(name: str) -> bool:
+    return bool(known_metric(name.replace("_stderr", ""))) or role_of(name) == "n"
+
+
 def _is_outcome(text: str) -> bool:
     cell = parse_score(text, ".")
     return cell is not None and cell.number in (0, 1) and cell.out_of is None
+
+
+def _holds_item_scores(column: Column) -> bool:
+    return _holds(column, is_score) or bool(letter_grades(column.values))
 
 
 def _guess(column: Column) -> str | None:
@@ -98,7 +112,7 @@ class _Draft:
 
     def settle_rivals(self) -> None:
         """Words with two meanings, and roles that only one column can have."""
-        for column in self.guessed("target", "score", "successes", "run", "n"):
+        for column in self.guessed("failures", "target", "score", "successes", "run", "n", None):
             self.roles[column] = self._by_content(column)
         claims = defaultdict(list)
         for column in sorted(self.roles, key=lambda each: (each not in self.stated, preference(each.header))):
@@ -111,8 +125,11 @@ class _Draft:
         role, word = self.roles[column], word_of(column.header)
         if word == "정답" and not self.having("prediction", "response") and _holds(column, is_score, 1):
             role, word = "score", "correct"
-        if word in ("correct", "passed", "pass", "success", "solved", "resolved"):
-            if self.having("n") and _holds(column, str.isdigit) and "%" not in column.header:
+        if role == "failures":
+            return role if self._counts_failures(column) else None
+        if word in _COUNTED or (word == "sum" and self.having("n") and not self._has_mean()):
+            is_counted = self.having("n") or any(map(self._counts_failures, self.having("failures")))
+            if is_counted and _holds(column, str.isdigit) and "%" not in column.header:
                 return "successes"
             if word == "correct" and self.having("prediction") and not _holds(column, _is_outcome):
                 return "target"
@@ -123,9 +140,19 @@ class _Draft:
             return "repeat"
         if word == "total" and not self.having("successes", "score"):
             return "ignore"
-        if role == "score" and column.filled and len(self.having("score")) > 1 and not _holds(column, is_score):
+        if role == "score" and column.filled and len(self.having("score")) > 1 and not _holds_item_scores(column):
             return None
         return role
+
+    def _has_mean(self) -> bool:
+        return bool(self.having("score", "successes")) or any(word_of(each.header) == "mean" for each in self.roles)
+
+    def _counts_failures(self, column: Column) -> bool:
+        """Beside a count of successes they give n. A column of 0 and 1 marks items instead."""
+        passes = [each for each in self.roles if word_of(each.header) in _COUNTED or self.roles[each] == "successes"]
+        if not passes or self.having("n", "item_id") or not _holds(column, str.isdigit, 1):
+            return False
+        return not all(_holds(each, _is_outcome, 1) for each in (column, *passes))
 
     def _runner_up(self, column: Column, role: str | None) -> str | None:
         word = word_of(column.header)
@@ -160,7 +187,7 @@ class _Draft:
 
     def _is_pass_fail(self) -> bool:
         scores = self.having("score")
-        return bool(scores) and all(_holds(column, _is_outcome, 1) for column in scores)
+        return bool(scores) and all(_holds(each, _is_outcome, 1) or letter_grades(each.values) for each in scores)
 
     def _find_tasks_as_items(self) -> None:
         """Agent and coding evals call an item a task: it has one pass or fail for each model."""
@@ -172,7 +199,8 @@ class _Draft:
                 self.assign([tasks] if rows.count == len(self.table) else [], "item_id")
 
     def settle_items(self, options: ImportOptions) -> tuple[str, bool]:
-        self.assign([each for each in self.guessed("reasoning") if len(each.values) > 8], None)
+        # The model's own reasoning is a text, not a setting.
+        self.assign([each for each in self.guessed("reasoning") if len(each.values) > 8 or _is_prose(each)], None)
         self.assign(
             [each for each in self.guessed("plus_minus") if self.having("item_id") and not self.having("n")], None
         )
@@ -185,7 +213,7 @@ class _Draft:
             self.assign([each for each in self.guessed("response") if _holds(each, answers.__contains__)], "prediction")
         shape, undecided = options.get("layout") or LONG, False
         if not self.having("score", "successes", "prediction") or shape == MODELS_IN_COLUMNS:
-            scores = [each for each in self.guessed(None) if _holds(each, is_score) and not is_average(each.header)]
+            scores = [each for each in self.guessed(None) if _holds_item_scores(each) and not is_average(each.header)]
             self.assign(scores, "score")
             if len(scores) > 1 and not (self.having("model") or options.get("model") or options.get("layout")):
                 shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks([each.header for each in scores]) <= 0
@@ -210,6 +238,7 @@ class _Draft:
 
     def settle_aggregates(self, options: ImportOptions) -> tuple[str, bool]:
         shape, undecided = options.get("layout"), False
+        self._find_top_score()
         is_long = bool(self.having("model") and self.having("benchmark")) or any(
             role_of(column.header) for column in self.having("score", "successes")
         )
@@ -244,6 +273,14 @@ class _Draft:
         self.assign(self.guessed(*_ITEM_ROLES), None)
         return shape, undecided
 
+    def _find_top_score(self) -> None:
+        """The highest possible score is the same for every model. The highest observed one is not."""
+        tops = [each for each in self.guessed(None) if word_of(each.header) in _TOP_SCORE]
+        has_lowest = any(word_of(each.header) == "minscore" for each in self.roles)
+        if tops and not has_lowest and not self.having("scale", "range", "successes"):
+            varies = Groups.of(len(self.table), *self.having("benchmark", "metric")).varies(tops[0]).any()
+            self.assign([] if varies else tops[:1], "scale")
+
     def _settle_wide(self, shape: str | None, scores: list[Column]) -> tuple[str, bool]:
         names = self.having("model", "benchmark") or self.guessed(None, "metric", "subject", "label")
         down = max(names, key=lambda column: len(column.values), default=None)
@@ -256,6 +293,6 @@ class _Draft:
             lean -= 0.25
         chosen = shape or (MODELS_IN_ROWS if lean >= 0 else MODELS_IN_COLUMNS)
         if down is not None and down not in self.stated and chosen != LONG:
-            keeps_role = self.roles[down] == "metric" and _holds(down, lambda name: bool(known_metric(name)))
+            keeps_role = self.roles[down] == "metric" and _holds(down, _names_a_metric)
             self.roles[down] = "metric" if keeps_role else "model" if chosen == MODELS_IN_ROWS else "benchmark"
         return chosen, shape is None and lean == 0

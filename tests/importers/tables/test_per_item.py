@@ -87,7 +87,7 @@ def test_predictions_are_marked_and_a_failed_request_is_no_zero(tmp_path):
 
 
 def test_letters_are_not_marked_against_numbers(tmp_path):
-    assert "none could match" in refusal(read_table(tmp_path, "model,id,answer,pred\nm,1,A,0\nm,2,B,1\n"))
+    assert "cannot be compared" in refusal(read_table(tmp_path, "model,id,answer,pred\nm,1,A,0\nm,2,B,1\n"))
 
 
 def test_without_ids_rows_are_paired_by_their_question(tmp_path):

@@ -23,7 +23,7 @@ def sensitivity_document(view: Sensitivity) -> Document:
         text_columns=2,
     )
     return Document(
-        [_scores(view.title, found, view.query), order, *_setups(found)],
+        [_scores(view.subject, found, view.query), order, *_setups(found)],
         [record | board_cells(view) for record in _records(found, view.query)],
     )
 
@@ -63,7 +63,7 @@ def model_document(view: ModelView) -> Document:
     return Document(sections, records)
 
 
-def _scores(heading: str, found: Effects, query: AnalysisQuery) -> Section:
+def _scores(subject: str, found: Effects, query: AnalysisQuery) -> Section:
     units = found.units
     rows = [
         [
@@ -84,7 +84,7 @@ def _scores(heading: str, found: Effects, query: AnalysisQuery) -> Section:
         _("The spread is arithmetic. Scores from different setups get no verdict and share no ranking."),
     ]
     header = [_("Model"), *found.names, _("Spread"), _("Sampling error")]
-    return Section(heading, [found.finding, *found.context], header, rows, notes)
+    return Section(subject, [found.finding(subject), *found.context], header, rows, notes)
 
 
 def _setups(found: Effects) -> list[Section]:

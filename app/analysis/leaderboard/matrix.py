@@ -72,7 +72,7 @@ class Matrix(OneGroupView):
         if not self.pairs:
             return self.group.summary
         sentence = _(
-            "Pairs of runs that the data separates: {separated:,} of {pairs:,}.",
+            "The data separates {separated:,} of {pairs:,} pairs of runs.",
             separated=self.separated_pairs,
             pairs=self.pairs,
         )

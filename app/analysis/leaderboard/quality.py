@@ -119,7 +119,7 @@ class Quality(OneGroupView):
         if not self.adjacent_pairs:
             return self.group.summary
         sentence = _(
-            "Neighbouring runs that a comparison separates: {separated:,} of {pairs:,} pairs.",
+            "A comparison separates {separated:,} of {pairs:,} pairs of neighbouring runs.",
             separated=self.separated_alone,
             pairs=self.adjacent_pairs,
         )
@@ -139,6 +139,8 @@ class Quality(OneGroupView):
                 "Treat the list as leads to read, not as findings.",
                 runs=self.counts.runs,
             )
+        if not self.counts.beyond_chance:
+            return _("Among this many items, any of these can be luck. Treat the list as leads to read.")
         return _(
             "Beyond chance, allowing for the number of items: {count:,}. The rest may be luck. "
             "Related models make the same mistakes, so read an item before you correct it.",

@@ -73,7 +73,7 @@ class Standing:
         """`among` are all the groups on the page, of which the first is the one to differ from."""
         shown, first = self.group, self.group.members[0]
         notices = shown.doubts + self._small_sample() + self._not_reweighted()
-        if shown.source_bound and len(among) > 1:
+        if shown.source_bound and any(other.members[0].run.source != first.run.source for other in among):
             notices.append(PROTOCOL_UNSTATED())
         return GroupView(
             status=shown.status,

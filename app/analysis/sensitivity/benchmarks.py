@@ -50,6 +50,8 @@ class OrderChange(BaseModel):
 class Sensitivity(BoardView):
     # None where no model was measured in two ways.
     effects: Effects | None = None
+    # What a share is headed by: never a single group's "valid".
+    status: Status | None = None
     # Pairs of models that meet in two groups or more; those that change order; those separated in both orders.
     pairs: int = 0
     changed_pairs: int = 0
@@ -67,15 +69,17 @@ class Sensitivity(BoardView):
 
     @property
     def summary(self) -> str:
-        return self.effects.finding if self.effects else _("No model has complete runs under two sets of conditions.")
+        if self.effects is None:
+            return _("No model has complete runs under two sets of conditions.")
+        return self.effects.finding(self.subject)
 
     @property
     def order_summary(self) -> str:
         if not self.pairs:
             return _("No two models were both measured in two setups, so there is no order to follow.")
         sentence = _(
-            "Pairs of models that change order between setups: {changed:,} of {pairs:,}. "
-            "Separated in both orders: {firm:,}.",
+            "The order changes between setups for {changed:,} of {pairs:,} pairs of models. "
+            "The data supports both orders for {firm:,}.",
             changed=self.changed_pairs,
             pairs=self.pairs,
             firm=self.firmly_changed_pairs,
@@ -94,7 +98,7 @@ def _build(tx: Transaction, query: SensitivityQuery) -> Sensitivity:
     view = Sensitivity(benchmark=board.benchmark, metric=board.metric, query=resolved, notices=board.left_out())
     if standings := [Standing(group, query) for group in linked(board.groups)]:
         view.effects = effects(standings)
-        view.effects.benchmark = view.subject
+        view.status = view.effects.status
         _follow_order(view, view.effects, standings)
     return view
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ...domain.conditions import in_display_order, label_of
 from ...domain.language import _
 from ...domain.units import Units
-from ..comparability import Group
+from ..comparability import Group, Status, assess, weakest
 from ..leaderboard.groups import GroupView, Row, captions
 from ..leaderboard.standings import Standing
 
@@ -28,6 +28,8 @@ class Movement(BaseModel):
 class Effects(BaseModel):
     benchmark: str
     units: Units
+    # Of comparing scores across the groups, whatever each group's own.
+    status: Status
     # Each is described against the first.
     groups: list[GroupView]
     # The widest spread first.
@@ -51,12 +53,12 @@ class Effects(BaseModel):
     def names(self) -> list[str]:
         return [_("Setup {number}", number=number) for number in range(1, len(self.groups) + 1)]
 
-    @property
-    def finding(self) -> str:
+    def finding(self, subject: str | None = None) -> str:
+        """`subject` names the benchmark where only a slice of it is meant."""
         widest = self.models[0]
         fields = {
             "model": widest.model,
-            "benchmark": self.benchmark,
+            "benchmark": subject or self.benchmark,
             "spread": self.units.change(widest.spread, signed=False),
             "error": self.units.change(widest.sampling_error, signed=False),
         }
@@ -71,7 +73,7 @@ class Effects(BaseModel):
         """What differed, and how far apart models are."""
         names = ", ".join(map(label_of, self.differing))
         sentences = [_("The setups differ in: {conditions}.", conditions=names)]
-        if unknown := in_display_order({key for group in self.groups for key in group.unknown}):
+        if unknown := in_display_order({key for group in self.groups for key in group.unknown} - {*self.differing}):
             names = ", ".join(map(label_of, unknown))
             sentences.append(_("Not recorded for every setup, and so may differ too: {conditions}.", conditions=names))
         if self.typical_gap is not None:
@@ -113,10 +115,15 @@ def effects(standings: Sequence[Standing], model: str | None = None) -> Effects:
     return Effects(
         benchmark=groups[0].members[0].run.benchmark,
         units=views[0].units,
+        status=weakest([Status.UNVERIFIED, *(_status_between(groups[0], other) for other in groups[1:])]),
         groups=views,
         models=sorted(movements, key=lambda each: (-round(each.spread, 12), each.model)),
         typical_gap=median(gaps) if gaps else None,
     )
+
+
+def _status_between(one: Group, other: Group) -> Status:
+    return assess(one.members[0], other.members[0], one.offered_waivers).status
 
 
 def _movement(model: str, rows: list[Row | None]) -> Movement:

@@ -12,7 +12,7 @@ from ...domain.units import Units
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs
 from ...store.waivers import saved_waivers
-from ..comparability import most_items, partial_notice
+from ..comparability import Status, most_items, partial_notice, weakest
 from ..leaderboard.boards import benchmark_runs, groups_of, metric_names
 from ..leaderboard.building import BYTES_PER_ROW
 from ..leaderboard.query import LeaderboardQuery
@@ -41,6 +41,8 @@ class ModelView(View):
     # The widest spread, as a share of its metric's range, first.
     benchmarks: list[Effects]
     runs: list[ModelRun]
+    # Of comparing the model's scores across setups. None where no benchmark has two.
+    status: Status | None
 
     @property
     def run_ids(self) -> list[str]:
@@ -59,7 +61,7 @@ class ModelView(View):
     @property
     def summary(self) -> str:
         if self.benchmarks:
-            return self.benchmarks[0].finding
+            return self.benchmarks[0].finding()
         return ngettext(
             "{count:,} run, and no benchmark measured in two ways.",
             "{count:,} runs, and no benchmark measured in two ways.",
@@ -81,6 +83,7 @@ def _build(tx: Transaction, query: ModelQuery) -> ModelView:
     return ModelView(
         name=query.name,
         query=query,
+        status=weakest(each.status for each in found) if found else None,
         benchmarks=sorted(found, key=_share_of_range, reverse=True),
         runs=[_model_run(tx, run, query) for runs in by_benchmark.values() for run in runs],
     )

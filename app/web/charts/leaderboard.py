@@ -1,5 +1,6 @@
 """A group's scores with their error bars: one row for each run, or against what the runs cost."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,14 +51,12 @@ def against_cost(view: Costs) -> dict[str, Any]:
         if len(view.points) <= NAMED_POINTS:
             names = [f" {label(row.name)}" for row in rows]
             trace.update(mode="markers+text", text=names, textposition="middle right", textfont={"color": INK})
-        traces.append(trace.update(cliponaxis=False))
-    cheapest, dearest = view.points[0].per_item, view.points[-1].per_item
-    scale = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
+        traces.append(trace)
     return figure(
         traces,
         _title(view, view.group),
         height=400,
-        xaxis=(scale if dearest > LOGARITHMIC_SPAN * cheapest > 0 else {}) | {"title": {"text": plain(against.label)}},
+        xaxis=_expense_axis(view) | {"title": {"text": plain(against.label)}},
         yaxis=score_axis(Axis.around(view.rows[point.run_id].score for point in view.points), units),
     )
 
@@ -76,6 +75,17 @@ def score_axis(stretch: Axis, units: Units) -> dict[str, Any]:
 
 def hover_text(row: Row, units: Units) -> str:
     return f"{row.name}: {units.score(row.score.value)} {units.interval(row.score)}"
+
+
+def _expense_axis(view: Costs) -> dict[str, Any]:
+    low, high = (view.against.factor * view.points[end].per_item for end in (0, -1))
+    scale: dict[str, Any] = {}
+    if high > LOGARITHMIC_SPAN * low > 0:
+        low, high = math.log10(low), math.log10(high)
+        scale = {"type": "log", "minorloglabels": "complete"}
+    span = high - low or abs(high) or 1
+    room_for_names = 0.3 if len(view.points) <= NAMED_POINTS else 0.05
+    return scale | {"range": [low - 0.05 * span, high + room_for_names * span]}
 
 
 def _title(view: BoardView, group: GroupView) -> str:

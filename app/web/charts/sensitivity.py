@@ -5,15 +5,18 @@ from typing import Any
 
 from plotly import graph_objects as go
 
+from ...analysis.leaderboard.groups import distinctions
 from ...analysis.sensitivity import Effects, Sensitivity
+from ...domain.conditions import label_of
 from ...domain.language import _
 from .figures import ACCENT, INK, MUTED, Axis, error_bars, figure, label, named_rows
 from .leaderboard import ROW_HEIGHT, hover_text, score_axis, upright_bars
 
 HEIGHT = 440
 NAMED_LINES = 20
+DESCRIBED_SETUPS = 3
 # One line of text, as a share of the plot's height.
-LABEL_SHARE = 15 / (HEIGHT - 40)
+LABEL_SHARE = 15 / (HEIGHT - 80)
 
 
 def axis(effects: Effects) -> Axis:
@@ -69,22 +72,32 @@ def several_models(view: Sensitivity, effects: Effects) -> dict[str, Any]:
     for place in range(last + 1) if len(paths) <= NAMED_LINES else ():
         ends = {model: path[-1][1].score.value or 0 for model, path in paths.items() if path[-1][0] == place}
         names += [
-            {"x": place, "y": units.factor * height, "text": label(model), "xanchor": "left", "xshift": 10}
-            | {"showarrow": False, "font": {"color": INK}}
+            _name_tag(model, place, units.factor * ends[model], units.factor * height)
             for model, height in _spaced(ends, stretch).items()
         ]
     return figure(
         traces,
-        _title(f"{effects.benchmark}, {units.metric}"),
+        _title(f"{view.subject}, {units.metric}"),
         height=HEIGHT,
         xaxis={
             "tickvals": list(range(last + 1)),
-            "ticktext": [label(name) for name in effects.names],
+            "ticktext": [
+                "<br>".join(map(label, [name, *(f"{label_of(key)}: {text}" for key, text in its.items())]))
+                if last < DESCRIBED_SETUPS
+                else label(name)
+                for name, its in zip(effects.names, distinctions(effects.groups), strict=True)
+            ],
             "range": [-0.1 * last, (1.55 if names else 1.1) * last],
         },
         yaxis=score_axis(stretch, units),
         annotations=names,
     )
+
+
+def _name_tag(model: str, place: int, score: float, height: float) -> dict[str, Any]:
+    """A line leads from the name to its point, as names are moved apart."""
+    line = {"ax": 36, "ay": height, "ayref": "y", "arrowhead": 0, "arrowwidth": 0.6, "arrowcolor": MUTED, "standoff": 6}
+    return {"x": place, "y": score, "text": label(model), "xanchor": "left", "font": {"color": INK}} | line
 
 
 def _spaced(heights: Mapping[str, float], stretch: Axis) -> dict[str, float]:

@@ -1,8 +1,12 @@
 """A benchmark's leaderboard, and the pages that grow from it."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from sys import getsizeof
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
 from ...analysis.leaderboard import Leaderboard, LeaderboardQuery, leaderboard
@@ -12,19 +16,36 @@ from ...analysis.leaderboard.matrix import Matrix, MatrixQuery, matrix
 from ...analysis.leaderboard.quality import Quality, QualityQuery, openings, quality
 from ...analysis.leaderboard.view import BoardView
 from ...analysis.sensitivity import ModelQuery, ModelView, Sensitivity, SensitivityQuery, model_view, sensitivity
+from ...domain.language import current_language
 from ...store.database import Transaction
+from ..charts.figures import error_bars, figure
 from ..dependencies import Snapshot
-from ..rendering import redirect, render
-from ..security.access import VIEWERS
+from ..rendering import redirect, render, templates, url
+from ..security.access import VIEWERS, can_edit
 
-router = APIRouter(dependencies=[VIEWERS], tags=["leaderboard"])
+_FIRST_VIEW_TEMPLATES = ("base.html", "parts/ui.html", "boards/", "pages/leaderboard.html", "views/leaderboard.html")
+
+
+@asynccontextmanager
+async def _warmed(_app: FastAPI) -> AsyncIterator[None]:
+    """Compiling templates and loading Plotly's validators would otherwise double the first visitor's wait."""
+    for name in templates.list_templates(filter_func=lambda name: name.startswith(_FIRST_VIEW_TEMPLATES)):
+        templates.get_template(name)
+    figure([error_bars([], [], [], 1)], "", height=100)
+    yield
+
+
+router = APIRouter(dependencies=[VIEWERS], tags=["leaderboard"], lifespan=_warmed)
 
 
 @router.get("/leaderboard", include_in_schema=False)
 def leaderboard_page(request: Request, tx: Snapshot, query: Annotated[LeaderboardQuery, Query()]) -> Response:
     if not (query.benchmark or only_benchmark(tx)):
         return redirect(request, "/")
-    return render(request, "pages/leaderboard.html", view=leaderboard(tx, query))
+    # Writing out 200 rows takes longer than all the rest of a repeat visit. The key is all that they depend on.
+    key = ("leaderboard page", query, current_language.get(), url(request, ""), can_edit(request))
+    remembered = partial(tx.remembered, key, size_bytes=getsizeof)
+    return render(request, "pages/leaderboard.html", view=leaderboard(tx, query), remembered=remembered)
 
 
 @router.get("/api/v1/leaderboard")

@@ -5,7 +5,9 @@ A part is read whole before it joins a run, so a broken file leaves nothing half
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from ..domain.conditions import ITEM_WEIGHTED
@@ -96,6 +98,15 @@ def is_number(value: object) -> bool:
 def as_count(value: Any) -> int | None:
     """A positive whole number. Harnesses write -1 or 0 where they do not know."""
     return int(value) if is_number(value) and 1 <= value < 2**53 and value == int(value) else None
+
+
+def as_moment(timestamp: Any) -> datetime | None:
+    """Seconds since 1970, or ISO 8601."""
+    with suppress(ValueError, TypeError, OverflowError, OSError):
+        return datetime.fromtimestamp(float(timestamp), UTC)
+    with suppress(ValueError, TypeError):
+        return datetime.fromisoformat(timestamp)
+    return None
 
 
 def total(counts: Iterable[object]) -> int | None:

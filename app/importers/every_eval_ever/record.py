@@ -2,9 +2,8 @@
 
 import math
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from ...domain.conditions import KINDS, describe, kind_of, normalise_key
@@ -14,7 +13,7 @@ from ...domain.metrics import UNIT, Aggregate, MetricKind
 from ..files import InputFile
 from ..known_metrics import known_metric
 from ..parsed import ParsedMetric
-from ..parts import aggregate, as_name, as_score, is_number
+from ..parts import aggregate, as_moment, as_name, as_score, is_number
 from ..recorded import pick, without_secrets
 
 _LONGEST_METRIC_NAME = 60
@@ -72,7 +71,7 @@ def read_record(file: InputFile, document: Any) -> Record:
         results=_with_subjects_folded(results),
         instances_name=found.get("path", "").rpartition("/")[2] or None,
         reported_by=None if found.get("by") == "unknown" else found.get("by"),
-        started_at=_moment(document.get("evaluation_timestamp")),
+        started_at=as_moment(document.get("evaluation_timestamp")),
         recorded=pick(document, _RECORDED),
     )
 
@@ -171,12 +170,3 @@ def _with_subjects_folded(results: list[Result]) -> list[Result]:
 
 def _same_scale(one: Result, other: Result) -> bool:
     return (one.conditions, one.metric.bounds) == (other.conditions, other.metric.bounds)
-
-
-def _moment(timestamp: Any) -> datetime | None:
-    """Seconds since 1970, or ISO 8601."""
-    with suppress(ValueError, TypeError, OverflowError, OSError):
-        return datetime.fromtimestamp(float(timestamp), UTC)
-    with suppress(ValueError, TypeError):
-        return datetime.fromisoformat(timestamp)
-    return None

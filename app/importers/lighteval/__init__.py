@@ -10,7 +10,7 @@ from ...domain.errors import InputError
 from ...domain.language import _
 from ..files import InputFile
 from ..parsed import ParsedRun
-from ..parts import Part, joined
+from ..parts import Part, as_moment, joined
 from ..reading import Format, Reading
 from .details import is_details, read_details, task_named_in
 from .results import Results, Task, read_results
@@ -103,16 +103,9 @@ def _runs(model: str | None, parts: dict[Task, Part], stamp: str | None) -> list
         if stamp:
             # One results file can hold a task at several numbers of shots.
             run.harness_run_id = f"{stamp} {suite}|{shots}"
-            run.started_at = _moment(stamp)
+            run.started_at = as_moment(stamp)
         runs.append(run)
     return runs
-
-
-def _moment(stamp: str) -> datetime | None:
-    try:
-        return datetime.fromisoformat(stamp)
-    except ValueError:
-        return None
 
 
 LIGHTEVAL = Format("lighteval", lambda file: is_results(file) or is_details(file), read)

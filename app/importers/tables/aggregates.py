@@ -15,7 +15,8 @@ from ..collector import check_run_count
 from ..parsed import ParsedMetric, ParsedRun
 from .cells import parse_score, parse_whole
 from .context import Context, cell_at, listed, reporter_column, scoped, split_conditions
-from .entries import Entry, entries_of
+from .entries import entries_of
+from .entry import Entry
 from .grid import Column
 from .layout import LONG, Layout
 from .roles import is_average, without_role, word_of

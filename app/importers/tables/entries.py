@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 
 from ...domain import limits
@@ -17,7 +17,6 @@ from .cells import Cell, is_missing, is_score, parse_score, parse_whole, plain
 from .context import (
     UNNAMED_METRIC,
     Context,
-    Meaning,
     at_line,
     cell_at,
     condition_columns,
@@ -28,6 +27,7 @@ from .context import (
     read_conditions,
     read_meaning,
 )
+from .entry import Entry, with_stderr_rows
 from .grid import Column
 from .headings import Heading, read_heading, read_model, read_range
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
@@ -38,21 +38,6 @@ _STATED = re.compile(r"(stated|reported|명시)\b.*", re.IGNORECASE)
 _DESCRIBING = ("n", "shots", "temperature", "metric", "recorded")
 
 
-@dataclass
-class Entry:
-    row: int
-    line: int
-    model: str | None
-    benchmark: str | None
-    metric: str
-    cell: Cell
-    conditions: dict[str, object]
-    meaning: Meaning
-    n: int | None
-    n_basis: CountBasis
-    stderr: Cell | None
-
-
 def entries_of(layout: Layout, context: Context) -> list[Entry]:
     if len(layout.table) * max(len(layout.all("score")), 1) > limits.TABLE_SCORES:
         raise TooLarge(_("A table with no item ids can hold at most {limit:,} scores.", limit=limits.TABLE_SCORES))
@@ -61,27 +46,7 @@ def entries_of(layout: Layout, context: Context) -> list[Entry]:
         entries.append(entry)
         named.add((entry.model, entry.benchmark))
         check_run_count(len(named))
-    return _with_stderr_rows(entries)
-
-
-def _with_stderr_rows(entries: list[Entry]) -> list[Entry]:
-    """A row whose metric is `acc_stderr` belongs to the row of `acc`."""
-
-    def key(entry: Entry, metric: str) -> tuple[object, ...]:
-        return entry.model, entry.benchmark, repr(entry.conditions), metric
-
-    if not any("_stderr" in entry.metric for entry in entries):
-        return entries
-    kept = []
-    latest: dict[tuple[object, ...], Entry] = {}
-    for entry in entries:
-        latest[key(entry, entry.metric)] = entry
-        owner = latest.get(key(entry, entry.metric.replace("_stderr", ""))) if "_stderr" in entry.metric else None
-        if owner is None:
-            kept.append(entry)
-        else:
-            owner.stderr = entry.cell
-    return kept
+    return with_stderr_rows(entries)
 
 
 class _Entries:

@@ -14,7 +14,7 @@ from ...domain.notices.tables import READ_AS_PERCENT, READ_AS_RATING
 from ..known_metrics import PERCENT, KnownMetric, known_benchmark, known_metric
 from .cells import RATING_TOPS
 from .context import UNNAMED_METRIC, Context, listed, outside_range, scoped
-from .entries import Entry
+from .entry import Entry
 from .layout import Layout
 
 HIGHEST_RATING = 10

@@ -1,21 +1,18 @@
 """Give each column its role, and tell how the table is laid out."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable
 
 from ...domain.conditions import KINDS
 from ...domain.errors import AnswerNeeded
 from ...domain.language import _
 from ...domain.options import ImportOptions
-from ..known_metrics import known_metric
-from .cells import decimal_mark_of, is_missing, is_number, is_score, letter_grades, parse_score
+from .cells import decimal_mark_of, is_number, is_score, letter_grades
 from .grid import Column, Groups, Table
-from .headings import is_benchmark_like, models_over_benchmarks, read_heading
-from .layout import COMPANION, LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
+from .guesses import SAMPLE, guess_role, holds, holds_item_scores, is_outcome, is_prose, names_a_metric
+from .headings import is_benchmark_like, models_over_benchmarks
+from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
 from .roles import ROLES, is_average, preference, role_of, word_of
 
-_SAMPLE = 200
 _MANY = 5
 _MOST_LABEL_VALUES = 500
 _SHARED_ROLES = {"score", "stderr", "n", "label", "question", "tokens", "condition", "recorded", "ignore"}
@@ -54,52 +51,12 @@ def _stated_roles(table: Table, options: ImportOptions) -> dict[Column, str]:
     return stated
 
 
-def _holds(column: Column, test: Callable[[str], bool], share: float = 0.5) -> bool:
-    sample = [value for value in column.values[:_SAMPLE] if not is_missing(value)]
-    return bool(sample) and sum(map(test, sample)) >= share * len(sample)
-
-
-def _is_prose(column: Column) -> bool:
-    return _holds(column, lambda text: text.count(" ") > 1)
-
-
-def _names_a_metric(name: str) -> bool:
-    return bool(known_metric(name.replace("_stderr", ""))) or role_of(name) == "n"
-
-
-def _is_outcome(text: str) -> bool:
-    cell = parse_score(text, ".")
-    return cell is not None and cell.number in (0, 1) and cell.out_of is None
-
-
-def _holds_item_scores(column: Column) -> bool:
-    return _holds(column, is_score) or bool(letter_grades(column.values))
-
-
-def _guess(column: Column) -> str | None:
-    """From the header, or from the last part of a nested key such as `metadata.subject`."""
-    header = column.header
-    if re.fullmatch(r"#\d+", header):
-        # An unnamed column of whole numbers is a row count, and one of signs is lm-eval's arrow or ±.
-        signs = set(column.filled)
-        is_filler = all(value.isdigit() for value in column.values[:_SAMPLE]) or signs <= {"±"}
-        return "ignore" if is_filler else "direction" if signs <= {"↑", "↓"} else None
-    outer, dot, inner = header.partition(".")
-    if role := role_of(header) or (role_of(inner) if dot and inner else None):
-        return "score" if dot and role_of(outer) == "score" and _holds(column, is_score) else role
-    if companion := COMPANION.fullmatch(header):
-        return "n" if role_of(companion[2]) == "n" else "stderr"
-    heading = read_heading(inner if dot and inner else header)
-    is_metric = known_metric(heading.name or heading.metric or "") or role_of(heading.name) == "score"
-    return "score" if is_metric or (dot and role_of(outer) in ("score", "metric")) else None
-
-
 class _Draft:
     """Roles as they are worked out. What a person stated is never changed."""
 
     def __init__(self, table: Table, stated: dict[Column, str]) -> None:
         self.table, self.stated = table, stated
-        self.roles = {column: stated.get(column) or _guess(column) for column in table.columns}
+        self.roles = {column: stated.get(column) or guess_role(column) for column in table.columns}
 
     def having(self, *roles: str | None) -> list[Column]:
         return [column for column, role in self.roles.items() if role in roles]
@@ -123,24 +80,24 @@ class _Draft:
 
     def _by_content(self, column: Column) -> str | None:
         role, word = self.roles[column], word_of(column.header)
-        if word == "정답" and not self.having("prediction", "response") and _holds(column, is_score, 1):
+        if word == "정답" and not self.having("prediction", "response") and holds(column, is_score, 1):
             role, word = "score", "correct"
         if role == "failures":
             return role if self._counts_failures(column) else None
         if word in _COUNTED or (word == "sum" and self.having("n") and not self._has_mean()):
             is_counted = self.having("n") or any(map(self._counts_failures, self.having("failures")))
-            if is_counted and _holds(column, str.isdigit) and "%" not in column.header:
+            if is_counted and holds(column, str.isdigit) and "%" not in column.header:
                 return "successes"
-            if word == "correct" and self.having("prediction") and not _holds(column, _is_outcome):
+            if word == "correct" and self.having("prediction") and not holds(column, is_outcome):
                 return "target"
         if word == "k" and (self.having("score") or not self.having("n")):
             # The k of pass@k.
             return "condition" if self.having("score") else None
-        if word == "run" and _holds(column, str.isdigit, 1):
+        if word == "run" and holds(column, str.isdigit, 1):
             return "repeat"
         if word == "total" and not self.having("successes", "score"):
             return "ignore"
-        if role == "score" and column.filled and len(self.having("score")) > 1 and not _holds_item_scores(column):
+        if role == "score" and column.filled and len(self.having("score")) > 1 and not holds_item_scores(column):
             return None
         return role
 
@@ -150,13 +107,13 @@ class _Draft:
     def _counts_failures(self, column: Column) -> bool:
         """Beside a count of successes they give n. A column of 0 and 1 marks items instead."""
         passes = [each for each in self.roles if word_of(each.header) in _COUNTED or self.roles[each] == "successes"]
-        if not passes or self.having("n", "item_id") or not _holds(column, str.isdigit, 1):
+        if not passes or self.having("n", "item_id") or not holds(column, str.isdigit, 1):
             return False
-        return not all(_holds(each, _is_outcome, 1) for each in (column, *passes))
+        return not all(holds(each, is_outcome, 1) for each in (column, *passes))
 
     def _runner_up(self, column: Column, role: str | None) -> str | None:
         word = word_of(column.header)
-        if role == "benchmark" and not _holds(column, is_number):
+        if role == "benchmark" and not holds(column, is_number):
             return "dataset" if word.startswith(("dataset", "데이터셋")) else "subject"
         if role == "target" and word in ("answer", "label") and not self.having("prediction"):
             return "prediction" if word == "answer" else None
@@ -175,7 +132,7 @@ class _Draft:
             self.roles[ids] = "ignore"
         if self.having("n", "successes", "stderr"):
             return False
-        if any(not _holds(column, is_number) for column in self.having("question", "response")):
+        if any(not holds(column, is_number) for column in self.having("question", "response")):
             return True
         if self.having("prompt") and not self.having("model"):
             return True
@@ -187,7 +144,7 @@ class _Draft:
 
     def _is_pass_fail(self) -> bool:
         scores = self.having("score")
-        return bool(scores) and all(_holds(each, _is_outcome, 1) or letter_grades(each.values) for each in scores)
+        return bool(scores) and all(holds(each, is_outcome, 1) or letter_grades(each.values) for each in scores)
 
     def _find_tasks_as_items(self) -> None:
         """Agent and coding evals call an item a task: it has one pass or fail for each model."""
@@ -200,7 +157,7 @@ class _Draft:
 
     def settle_items(self, options: ImportOptions) -> tuple[str, bool]:
         # The model's own reasoning is a text, not a setting.
-        self.assign([each for each in self.guessed("reasoning") if len(each.values) > 8 or _is_prose(each)], None)
+        self.assign([each for each in self.guessed("reasoning") if len(each.values) > 8 or is_prose(each)], None)
         self.assign(
             [each for each in self.guessed("plus_minus") if self.having("item_id") and not self.having("n")], None
         )
@@ -210,10 +167,10 @@ class _Draft:
             )
         if self.having("target") and not self.having("score", "successes", "prediction"):
             answers = set(self.having("target")[0].filled)
-            self.assign([each for each in self.guessed("response") if _holds(each, answers.__contains__)], "prediction")
+            self.assign([each for each in self.guessed("response") if holds(each, answers.__contains__)], "prediction")
         shape, undecided = options.get("layout") or LONG, False
         if not self.having("score", "successes", "prediction") or shape == MODELS_IN_COLUMNS:
-            scores = [each for each in self.guessed(None) if _holds_item_scores(each) and not is_average(each.header)]
+            scores = [each for each in self.guessed(None) if holds_item_scores(each) and not is_average(each.header)]
             self.assign(scores, "score")
             if len(scores) > 1 and not (self.having("model") or options.get("model") or options.get("layout")):
                 shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks([each.header for each in scores]) <= 0
@@ -230,7 +187,7 @@ class _Draft:
         ids = self.having("item_id") or self.having("question")[:1]
         for column in self.guessed(None, "subset") if ids else ():
             is_few = 1 < len(column.values) <= min(_MOST_LABEL_VALUES, len(ids[0].values) / 2)
-            if is_few and max(map(len, column.values)) <= 80 and not _holds(column, is_score):
+            if is_few and max(map(len, column.values)) <= 80 and not holds(column, is_score):
                 items = Groups.of(len(self.table), *self.having("benchmark", "subject"), *ids)
                 if items.split(column).count == items.count:
                     is_main = self.roles[column] == "subset" and not self.having("subject")
@@ -244,8 +201,8 @@ class _Draft:
         )
         if not is_long:
             named = self.guessed(*_ALSO_BENCHMARKS, "subset")
-            self.assign([each for each in named if _holds(each, is_number, 1)], None)
-        numeric = [column for column in self.guessed(None) if _holds(column, is_number)]
+            self.assign([each for each in named if holds(each, is_number, 1)], None)
+        numeric = [column for column in self.guessed(None) if holds(column, is_number)]
         if not self.having("benchmark") and sum(is_benchmark_like(column.header) for column in numeric) > 1:
             # Beside benchmarks, “Score” is their summary.
             self.assign([each for each in self.guessed("score") if role_of(each.header)], "ignore")
@@ -262,9 +219,9 @@ class _Draft:
             shape = shape or LONG
             if not self.having("benchmark"):
                 # Model cards list their benchmarks under “Metric”.
-                self.assign([each for each in self.guessed("metric") if _holds(each, is_benchmark_like)], "benchmark")
+                self.assign([each for each in self.guessed("metric") if holds(each, is_benchmark_like)], "benchmark")
             if not self.having("model", "benchmark"):
-                names = [each for each in self.guessed(None) if models_over_benchmarks(each.filled[:_SAMPLE]) > 0]
+                names = [each for each in self.guessed(None) if models_over_benchmarks(each.filled[:SAMPLE]) > 0]
                 self.assign(names[:1], "model")
         else:
             shape, undecided = self._settle_wide(shape, numeric)
@@ -284,7 +241,7 @@ class _Draft:
     def _settle_wide(self, shape: str | None, scores: list[Column]) -> tuple[str, bool]:
         names = self.having("model", "benchmark") or self.guessed(None, "metric", "subject", "label")
         down = max(names, key=lambda column: len(column.values), default=None)
-        lean = models_over_benchmarks(down.filled[:_SAMPLE] if down else [])
+        lean = models_over_benchmarks(down.filled[:SAMPLE] if down else [])
         lean -= models_over_benchmarks([column.header for column in scores])
         if down is not None and self.roles[down] in ("model", "benchmark"):
             # People also write “Model” in the corner to head the row of models.
@@ -293,6 +250,6 @@ class _Draft:
             lean -= 0.25
         chosen = shape or (MODELS_IN_ROWS if lean >= 0 else MODELS_IN_COLUMNS)
         if down is not None and down not in self.stated and chosen != LONG:
-            keeps_role = self.roles[down] == "metric" and _holds(down, _names_a_metric)
+            keeps_role = self.roles[down] == "metric" and holds(down, names_a_metric)
             self.roles[down] = "metric" if keeps_role else "model" if chosen == MODELS_IN_ROWS else "benchmark"
         return chosen, shape is None and lean == 0

@@ -168,3 +168,12 @@ def test_the_matrix_exports_one_line_for_each_pair_with_status_and_conditions(cl
     ]
     assert (float(second["difference"]), second["condition.shots"]) == (-0.25, "0")
     assert float(first["p_value"]) == pytest.approx(math.erfc(math.sqrt(10 / 2)))
+
+
+def test_a_run_that_errors_left_partial_is_named_and_gives_no_spread(client):
+    upload_items(client, {"m": pass_fail(15, 20)})
+    upload_items(client, {"m": [None] * 10 + pass_fail(5, 10)}, shots=5)
+    view = get_json(client, "/api/v1/leaderboard/sensitivity")
+    assert (view["effects"], codes(view)) == (None, ["partial_run"])
+    evidence = client.get(share(client, "/leaderboard/sensitivity") + "/evidence.json")
+    assert verify_evidence(evidence.content).faults == []

@@ -184,3 +184,15 @@ def test_an_unstated_protocol_is_flagged_only_beside_another_source(client):
     assert ["protocol_unstated" in codes(group) for group in board(client)["groups"]] == [False, False]
     upload_table(client, "model,benchmark,successes,n,shots\nc,quiz,7,10,0")
     assert ["protocol_unstated" in codes(group) for group in board(client)["groups"]] == [True, True, True]
+
+
+def test_a_leader_is_not_said_to_be_separated_from_a_run_with_no_rank(client):
+    upload_items(client, {"a": pass_fail(35, 40), "b": pass_fail(5, 40), "partial": pass_fail(9, 9)})
+    assert "a leads, and is separated from every other run that has a rank." in text_of(client.get("/leaderboard"))
+
+
+def test_groups_past_the_sixth_fold_away(client):
+    rows = [f"{model},quiz,{shots},100,{shots}" for shots in range(9) for model in "ab"]
+    upload_table(client, "\n".join(["model,benchmark,successes,n,shots", *rows]), harness="in-house")
+    page = client.get("/leaderboard").text
+    assert (page.count('class="chart'), page.count('class="folded-group"'), page.count('name="run"')) == (6, 3, 18)

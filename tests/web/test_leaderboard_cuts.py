@@ -74,7 +74,8 @@ def test_reported_subjects_can_be_sliced_and_reweighted(client):
     [by_subject] = board(client, weighting="subjects")["groups"]
     score = rows_of(by_subject)["broad"]["score"]
     assert (score["value"], score["method"]) == (pytest.approx(0.5), "padded-composite")
-    assert score["stderr"] == pytest.approx((0.9 * 0.1 / 80 + 0.1 * 0.9 / 20) ** 0.5 / 2)
+    # With n − 1, as the harness computes each subject's.
+    assert score["stderr"] == pytest.approx((0.9 * 0.1 / 79 + 0.1 * 0.9 / 19) ** 0.5 / 2)
 
     [art] = board(client, slice="art")["groups"]
     score = rows_of(art)["narrow"]["score"]

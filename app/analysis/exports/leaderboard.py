@@ -89,7 +89,7 @@ def board_cells(view: BoardView) -> dict[str, Cell]:
         "weighting": query.weighting,
         "simultaneous": query.simultaneous,
     }
-    return {"benchmark": view.benchmark, "metric": view.metric} | {key: its for key, its in chosen.items() if its}
+    return {"benchmark": view.benchmark, "metric": view.metric, **{key: its for key, its in chosen.items() if its}}
 
 
 def row_cells(query: AnalysisQuery, group: GroupView, row: Row) -> dict[str, Cell]:

@@ -96,9 +96,15 @@ def _setups(found: Effects) -> list[Section]:
 
 def _records(found: Effects, query: AnalysisQuery) -> list[dict[str, Cell]]:
     return [
-        {"benchmark": found.benchmark, "metric": found.units.metric, "setup": number}
-        | {"spread": each.spread, "sampling_error": each.sampling_error}
-        | row_cells(query, group, row)
+        {
+            "benchmark": found.benchmark,
+            "metric": found.units.metric,
+            "setup": number,
+            "status_across_setups": found.status,
+            "spread": each.spread,
+            "sampling_error": each.sampling_error,
+            **row_cells(query, group, row),
+        }
         for each in found.models
         for number, (group, row) in enumerate(zip(found.groups, each.rows, strict=True), start=1)
         if row

@@ -30,7 +30,7 @@ class Slicer:
         if whole.items is None or whole.stored is None:
             subjects = whole.reported.subjects if whole.reported and self.label == SUBJECT else {}
             reported = next((its for name, its in subjects.items() if clean_name(name) == self.value), None)
-            return reported and _with_metric(whole, reported=reported)
+            return _with_metric(whole, reported=reported) if reported else None
         if whole.items not in self._subsets:
             self._subsets[whole.items] = self._subset(whole.items)
         items, chosen = self._subsets[whole.items]

@@ -88,7 +88,9 @@ class GroupView(BaseModel):
             alone = _("One run, with nothing measured the same way to rank it against.")
             return alone if len(self.rows) == 1 else _("No ranking: that takes two complete runs with intervals.")
         leader, *level = [row.name for row in self.rows if row.level_with_leader]
-        if not level:
+        if not level and len(self.ranked_rows) < len(self.rows):
+            sentence = _("{leader} leads, and is separated from every other run that has a rank.", leader=leader)
+        elif not level:
             sentence = _("{leader} leads, and is separated from every other run.", leader=leader)
         elif len(level) <= NAMED_AT_MOST:
             sentence = _(

@@ -1,5 +1,6 @@
 """Several models under several conditions, and where their order changes."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from ...domain.language import _
 from ...store.database import Transaction
-from ..comparability import Status
+from ..comparability import Status, partial_notice
 from ..leaderboard.boards import load_board
 from ..leaderboard.building import BYTES_PER_ROW
 from ..leaderboard.query import LeaderboardQuery
@@ -52,6 +53,8 @@ class Sensitivity(BoardView):
     effects: Effects | None = None
     # What a share is headed by: never a single group's "valid".
     status: Status | None = None
+    # Partial runs of models that were measured in several ways. They count towards no spread.
+    partial_run_ids: list[str] = Field(default_factory=list)
     # Pairs of models that meet in two groups or more; those that change order; those separated in both orders.
     pairs: int = 0
     changed_pairs: int = 0
@@ -61,7 +64,7 @@ class Sensitivity(BoardView):
 
     @property
     def run_ids(self) -> list[str]:
-        return self.effects.run_ids if self.effects else []
+        return list(dict.fromkeys((self.effects.run_ids if self.effects else []) + self.partial_run_ids))
 
     @property
     def title(self) -> str:
@@ -96,6 +99,13 @@ def _build(tx: Transaction, query: SensitivityQuery) -> Sensitivity:
     board = load_board(tx, query)
     resolved = board.resolved(query.board)
     view = Sensitivity(benchmark=board.benchmark, metric=board.metric, query=resolved, notices=board.left_out())
+    ways = Counter(model for group in board.groups for model in {member.run.model for member in group.members})
+    for group in board.groups:
+        expected = group.expected_items
+        for member in group.members:
+            if ways[member.run.model] > 1 and (notice := partial_notice(member, expected)):
+                view.partial_run_ids.append(member.run.id)
+                view.notices.append(notice)
     if standings := [Standing(group, query) for group in linked(board.groups)]:
         view.effects = effects(standings)
         view.status = view.effects.status

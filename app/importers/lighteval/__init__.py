@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 
 from ...domain.conditions import SUBJECT_WEIGHTED
 from ...domain.errors import InputError

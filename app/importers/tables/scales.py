@@ -128,7 +128,9 @@ class _Group:
             self.notice = None if self.is_share else READ_AS_PERCENT()
         if self.bare and self.fits and self.bare_scale is None:
             self.notice = READ_AS_RATING(highest=HIGHEST_RATING)
-        if not self.is_share and not self.says_percent:
+        # Where lower is better, the score is more often a loss or a time.
+        is_lower = False in (self.options.higher_is_better, self.entries[0].meaning.higher_is_better)
+        if not (self.is_share or self.says_percent or is_lower):
             self._doubt_counted([entry for entry in self.bare if entry.n])
 
     def _doubt_counted(self, entries: list[Entry]) -> None:

@@ -33,6 +33,7 @@ def said(prepared, code):
         (RESULTS + "m,b,**46.4**±0.4,500\n", (0.464, 500)),
         (RESULTS + "m,b,\\textbf{46.4} ↑,500\n", (0.464, 500)),
         (RESULTS + "m,b,46,50\n", (0.46, 50)),
+        ("model,benchmark,score,n,direction\nm,b,1.5,50,lower\n", (1.5, 50)),
         ("model,benchmark,item_id,score,reasoning\nm,b,1,1,it is so\nm,b,2,0,I think not\n", (0.5, 2)),
     ],
 )

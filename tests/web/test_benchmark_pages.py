@@ -8,9 +8,11 @@ import re
 import pytest
 
 from app.analysis.sharing.verifying import verify_evidence
-from tests.boards import pass_fail, text_of, upload_subjects
+from tests.boards import on_sqlite_alone, pass_fail, text_of, upload_subjects
 from tests.sharing import share
 from tests.uploads import STATED, codes, get_json, upload_counts, upload_items, upload_table
+
+pytestmark = on_sqlite_alone
 
 QUALITY = "/api/v1/leaderboard/quality"
 
@@ -136,7 +138,6 @@ def test_every_page_opens_and_exports_where_there_is_nothing_to_rank(client):
             assert client.get("/api/v1/export", params={"path": path, "format": file_format}).status_code == 200, path
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_every_page_is_shared_without_links_and_verifies_from_its_evidence(client):
     hostile = "<i>b</i>"
     runs = {"a": (18, 9), hostile: (9, 12), "c": (3, 2)}

@@ -8,10 +8,12 @@ from itertools import combinations
 
 import pytest
 
-from tests.boards import board, pass_fail, ranks_of, rows_of, text_of
+from tests.boards import board, on_sqlite_alone, pass_fail, ranks_of, rows_of, text_of
 from tests.sample_files import SAMPLES, needs_samples
 from tests.sharing import share
 from tests.uploads import STATED, codes, files_at, get_json, post_files, upload_counts, upload_items, upload_table
+
+pytestmark = on_sqlite_alone
 
 ARENA = "public/per-item-table"
 
@@ -60,7 +62,6 @@ def test_49_real_models_get_the_rank_ranges_of_mcnemar_with_holm(client):
 
 
 @needs_samples
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("folder", ["arena-humaneval-plus", "arena-cruxeval-output"])
 def test_ranks_on_real_data_come_from_the_test_of_the_comparison_page(client, folder):
     post_files(client, files_at(SAMPLES / ARENA / folder))

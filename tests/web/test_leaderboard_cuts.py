@@ -2,8 +2,20 @@
 
 import pytest
 
-from tests.boards import board, pass_fail, ranks_of, rows_of, scores_of, text_of, upload_group_report, upload_subjects
+from tests.boards import (
+    board,
+    on_sqlite_alone,
+    pass_fail,
+    ranks_of,
+    rows_of,
+    scores_of,
+    text_of,
+    upload_group_report,
+    upload_subjects,
+)
 from tests.uploads import STATED, codes, upload_counts, upload_items, upload_table
+
+pytestmark = on_sqlite_alone
 
 # By item 74/100 and 58/100; by subject (0.9 + 0.1)/2 and (0.5 + 0.9)/2.
 BROAD = {"law": pass_fail(72, 80), "art": pass_fail(2, 20)}

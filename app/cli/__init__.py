@@ -3,6 +3,8 @@
 Each command imports what it needs when it runs, not at the top of its module, so that `--help` answers at once.
 """
 
+import gc
+import os
 import sys
 
 import typer
@@ -16,6 +18,8 @@ from .options import USAGE_ERROR
 from .serving import demo, serve
 from .users import users
 from .verify import verify
+
+GC_ALLOCATIONS = 50_000
 
 commands = typer.Typer(
     help="Review model eval results, with honest intervals and measurement conditions.",
@@ -37,6 +41,10 @@ commands.add_typer(users, name="user")
 
 
 def main() -> None:
+    # The matrices are small: further threads would only spin, and take cores from other requests.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and large uploads make many objects and few cycles, so Python's default collects far too often.
+    gc.set_threshold(GC_ALLOCATIONS)
     try:
         commands()
     except (UserError, OSError) as error:

@@ -1,5 +1,6 @@
 """Start the web server, but never an open one where others can reach it."""
 
+import gc
 from contextlib import suppress
 from socket import socket
 
@@ -13,6 +14,7 @@ from ..settings import BadSetting, Settings, is_loopback
 from ..store.accounts import add_account, has_accounts
 from ..store.database import Database
 from ..web.application import create_app
+from ..web.warming import warm_up
 
 
 def needs_account(settings: Settings, host: str) -> bool:
@@ -54,8 +56,11 @@ class _Server(uvicorn.Server):
         self._public_url = public_url
 
     async def startup(self, sockets: list[socket] | None = None) -> None:
+        warm_up()
+        # What is loaded by now stays for good, and looking it over for garbage would stall a request now and then.
+        gc.freeze()
         await super().startup(sockets)
         host = "localhost" if self.config.host in ("", "0.0.0.0", "::") else self.config.host
         port = self.servers[0].sockets[0].getsockname()[1]
         own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        print(_("evalmargin is at {url}", url=f"{self._public_url or own}/"), flush=True)
+        print(_("evalmargin is at {url}", url=(self._public_url or own) + "/"), flush=True)

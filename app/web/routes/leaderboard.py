@@ -1,12 +1,10 @@
 """A benchmark's leaderboard, and the pages that grow from it."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import partial
 from sys import getsizeof
 from typing import Annotated
 
-from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
 from ...analysis.leaderboard import Leaderboard, LeaderboardQuery, leaderboard
@@ -18,24 +16,11 @@ from ...analysis.leaderboard.view import BoardView
 from ...analysis.sensitivity import ModelQuery, ModelView, Sensitivity, SensitivityQuery, model_view, sensitivity
 from ...domain.language import current_language
 from ...store.database import Transaction
-from ..charts.figures import error_bars, figure
 from ..dependencies import Snapshot
-from ..rendering import redirect, render, templates, url
+from ..rendering import redirect, render, url
 from ..security.access import VIEWERS, can_edit
 
-_FIRST_VIEW_TEMPLATES = ("base.html", "parts/ui.html", "boards/", "pages/leaderboard.html", "views/leaderboard.html")
-
-
-@asynccontextmanager
-async def _warmed(_app: FastAPI) -> AsyncIterator[None]:
-    """Compiling templates and loading Plotly's validators would otherwise double the first visitor's wait."""
-    for name in templates.list_templates(filter_func=lambda name: name.startswith(_FIRST_VIEW_TEMPLATES)):
-        templates.get_template(name)
-    figure([error_bars([], [], [], 1)], "", height=100)
-    yield
-
-
-router = APIRouter(dependencies=[VIEWERS], tags=["leaderboard"], lifespan=_warmed)
+router = APIRouter(dependencies=[VIEWERS], tags=["leaderboard"])
 
 
 @router.get("/leaderboard", include_in_schema=False)

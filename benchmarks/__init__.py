@@ -1,0 +1,1 @@
+"""Measurements that the manual reports. None of them is a test."""

@@ -21,6 +21,14 @@ class TooLarge(UserError):
     """Input is past one of the limits in `limits.py`."""
 
 
+class Throttled(UserError):
+    """Too many tries came. `retry_seconds` is None where waiting will not help."""
+
+    def __init__(self, message: str, *, retry_seconds: int | None = None) -> None:
+        super().__init__(message)
+        self.retry_seconds = retry_seconds
+
+
 class NotFound(UserError):
     pass
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from .errors import InputError, NotFound, UserError
+from .errors import InputError, NotFound
 from .language import N_, _
 from .text import clean_name, storable
 
@@ -30,10 +30,6 @@ class LinkClosed(NotFound):
 
     def __init__(self) -> None:
         super().__init__(_("This link does not open anything. It may have expired or been withdrawn."))
-
-
-class TooManyComments(UserError):
-    pass
 
 
 def _paragraphs(text: str) -> str:

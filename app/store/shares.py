@@ -6,17 +6,18 @@ from typing import Any
 
 from sqlalchemy import Column, ForeignKey, Integer, LargeBinary, Row, String, Table, Text, func, insert, select, update
 
+from ..domain.errors import InputError, Throttled
 from ..domain.language import _
 from ..domain.shares import (
     COMMENT_WINDOW_MINUTES,
     COMMENTS_PER_SHARE,
     COMMENTS_PER_WINDOW,
+    FORMAT_VERSION,
     Comment,
     LinkClosed,
     NewComment,
     Share,
     ShareState,
-    TooManyComments,
 )
 from ..domain.text import storable
 from ..domain.texts import zstd
@@ -69,6 +70,9 @@ def open_share(tx: Transaction, token: str) -> Share:
 
 
 def share_contents(tx: Transaction, share: Share) -> bytes:
+    """A later format may give a field another meaning, so it is refused rather than misread."""
+    if share.facts.format > FORMAT_VERSION:
+        raise InputError(_("This page was shared by a newer release than this server runs. Upgrade evalmargin."))
     return _unpacked(tx, shares.c.contents, share)
 
 
@@ -104,12 +108,11 @@ def add_comment(tx: Transaction, share: Share, typed: NewComment) -> Comment:
     comment = Comment(**dict(typed), at=datetime.now(UTC))
     earlier = comments_on(tx, [share])[share.token]
     if len(earlier) >= COMMENTS_PER_SHARE:
-        raise TooManyComments(_("This page has its {limit:,} comments, and takes no more.", limit=COMMENTS_PER_SHARE))
+        raise Throttled(_("This page has its {limit:,} comments, and takes no more.", limit=COMMENTS_PER_SHARE))
     since = comment.at - timedelta(minutes=COMMENT_WINDOW_MINUTES)
     if sum(each.at > since for each in earlier) >= COMMENTS_PER_WINDOW:
-        raise TooManyComments(
-            _("Too many comments came at once. Try again in {minutes} minutes.", minutes=COMMENT_WINDOW_MINUTES)
-        )
+        message = _("Too many comments came at once. Try again in {minutes} minutes.", minutes=COMMENT_WINDOW_MINUTES)
+        raise Throttled(message, retry_seconds=60 * COMMENT_WINDOW_MINUTES)
     row = {"token": share.token, "number": len(earlier) + 1, "document": comment.model_dump_json()}
     tx.connection.execute(insert(share_comments), row)
     return comment

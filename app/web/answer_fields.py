@@ -93,12 +93,12 @@ class AnswerFields:
         return {key: message for (key, its_scope), message in self.errors.items() if its_scope == scope}
 
 
-def changed_answers(posted: Iterable[tuple[str, object]], current: Mapping[Place, str]) -> dict[Place, str]:
+def changed_answers(posted: Iterable[tuple[str, str]], current: Mapping[Place, str]) -> dict[Place, str]:
     """One answer may have two fields, as a question and as a table's control: the one that was changed counts."""
     changed = {}
     for name, value in posted:
-        if (match := _NAME.fullmatch(storable(name))) and isinstance(value, str):
-            place, text = (match[2], storable(unquote(match[1] or ""))), storable(value).replace("\r\n", "\n")
+        if match := _NAME.fullmatch(name):
+            place, text = (match[2], storable(unquote(match[1] or ""))), value.replace("\r\n", "\n")
             if text != current.get(place, ""):
                 changed[place] = text
     return changed

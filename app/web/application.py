@@ -38,7 +38,6 @@ def create_app(settings: Settings, *, listens_on_network: bool = False) -> FastA
         docs_url=None,
         redoc_url=None,
         openapi_url=None,
-        max_body_size=BODY_BYTES,
     )
     app.state.settings = settings
     app.state.database = database
@@ -47,9 +46,9 @@ def create_app(settings: Settings, *, listens_on_network: bool = False) -> FastA
     for router in routers():
         app.include_router(router)
     app.mount("/static", VersionedFiles())
-    handle_errors(app)
     # A request meets the last of these first.
     app.add_middleware(Gate, site=app, database=database, reach=reach)
+    handle_errors(app, BODY_BYTES)
     app.add_middleware(Guard, reach=reach)
     app.add_middleware(LanguageChoice)
     app.add_middleware(GZipMiddleware, compresslevel=5)

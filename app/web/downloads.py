@@ -9,7 +9,7 @@ from fastapi.responses import Response, StreamingResponse
 NAME_LENGTH = 120
 
 
-def download(content: str | bytes | Iterator[str], name: str, media_type: str) -> Response:
+def download(content: str | bytes | Iterator[str] | Iterator[bytes], name: str, media_type: str) -> Response:
     """`name` may hold users' text. An iterator is sent after the handler returns, so it must need no transaction."""
     stem, _dot, suffix = name.rpartition(".")
     safe = re.sub(r"[^\w.+@-]+", "-", stem).strip("-.")[:NAME_LENGTH] or "evalmargin"

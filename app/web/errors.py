@@ -1,63 +1,84 @@
 """Failures as answers: `{"detail": "…"}` for programs, and a page that says what to do next for people."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+from starlette.middleware.errors import ServerErrorMiddleware
 
-from ..domain import limits
-from ..domain.errors import InputError, NotFound, StorageUnavailable, TooLarge, UserError
+from ..domain.errors import InputError, NotFound, StorageUnavailable, Throttled, TooLarge, UserError
 from ..domain.language import _
 from ..domain.text import storable
 from ..domain.validation import field_errors
+from .body_limit import BodyLimit
 from .rendering import render
+from .security.addresses import is_share_link, route_path
 
-_STATUSES = {InputError: 422, NotFound: 404, TooLarge: 413, StorageUnavailable: 503}
-RETRY_SECONDS = 5
+_STATUSES = {
+    NotFound: 404,
+    TooLarge: 413,
+    InputError: 422,
+    ValidationError: 422,
+    Throttled: 429,
+    StorageUnavailable: 503,
+}
+STORAGE_RETRY_SECONDS = 5
 
 
-def status_of(error: UserError) -> int:
+def status_of(error: UserError | ValidationError) -> int:
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
 
 
+def retry_header(error: UserError) -> dict[str, str]:
+    if isinstance(error, StorageUnavailable):
+        return {"Retry-After": str(STORAGE_RETRY_SECONDS)}
+    return {"Retry-After": str(error.retry_seconds)} if isinstance(error, Throttled) and error.retry_seconds else {}
+
+
+def answers_in_json(request: Request) -> bool:
+    path = route_path(request)
+    return path.startswith(("/api/", "/healthz")) or path.endswith(".json")
+
+
 def refusal(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
     response: Response
-    if path.startswith(("/api/", "/healthz")) or path.endswith(".json"):
+    if answers_in_json(request):
         response = JSONResponse({"detail": storable(message)}, status)
     else:
-        response = render(request, "pages/error.html", status, status=status, message=storable(message))
+        # A link's holder is shown no way into the rest of the server.
+        template = "shares/closed.html" if is_share_link(request) else "pages/error.html"
+        response = render(request, template, status, status=status, message=storable(message))
     response.headers.update(headers or {})
     return response
 
 
-def handle_errors(app: FastAPI) -> None:
-    @app.exception_handler(UserError)
-    def user_error(request: Request, error: UserError) -> Response:
-        retry = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, StorageUnavailable) else None
-        return refusal(request, status_of(error), str(error), retry)
-
-    @app.exception_handler(RequestValidationError)
-    @app.exception_handler(ValidationError)
-    def invalid_fields(request: Request, error: RequestValidationError | ValidationError) -> Response:
-        return refusal(request, 422, _listed(error.errors()))
-
-    @app.exception_handler(HTTPException)
-    def http_error(request: Request, error: HTTPException) -> Response:
-        plain = {
-            404: _("There is nothing at this address."),
-            405: _("This address does not take that kind of request."),
-            413: _(
-                "That is more than this server takes at once. An upload can have at most {limit:,} MB.",
-                limit=limits.UPLOAD_BYTES // limits.MEGABYTE,
-            ),
-        }
-        return refusal(request, error.status_code, plain.get(error.status_code, error.detail), error.headers)
+def refusal_for(request: Request, error: UserError) -> Response:
+    return refusal(request, status_of(error), str(error), retry_header(error))
 
 
-def _listed(errors: Sequence[Any]) -> str:
-    return "\n".join(f"{field}: {message}" for field, message in field_errors(errors).items())
+def handle_errors(app: FastAPI, body_bytes: int) -> None:
+    """Middleware that is added after this gives its language and headers to every failure, even an unexpected one."""
+    app.exception_handler(UserError)(refusal_for)
+    app.exception_handler(RequestValidationError)(_invalid_fields)
+    app.exception_handler(ValidationError)(_invalid_fields)
+    app.exception_handler(HTTPException)(_http_error)
+    app.add_middleware(BodyLimit, limit_bytes=body_bytes)
+    # A handler for `Exception` would run outside all middleware. This raises the error again, for the server's log.
+    app.add_middleware(ServerErrorMiddleware, handler=_unexpected)
+
+
+def _invalid_fields(request: Request, error: RequestValidationError | ValidationError) -> Response:
+    return refusal(request, 422, "\n".join(f"{name}: {text}" for name, text in field_errors(error.errors()).items()))
+
+
+def _http_error(request: Request, error: HTTPException) -> Response:
+    plain = {404: _("There is nothing at this address."), 405: _("This address does not take that kind of request.")}
+    return refusal(request, error.status_code, plain.get(error.status_code, error.detail), error.headers)
+
+
+def _unexpected(request: Request, _error: Exception) -> Response:
+    message = _("evalmargin ran into a fault of its own. Please report it, with the details from the server's log.")
+    return refusal(request, 500, message)

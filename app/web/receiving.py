@@ -5,7 +5,6 @@ every file, and leave a second copy to be made. As a dependency, this runs after
 """
 
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -24,11 +23,10 @@ from ..domain.errors import InputError, TooLarge
 from ..domain.language import _
 from ..importers.files import InputFile
 from ..ingest.staging import Stage, new_stage
+from .body_limit import allow_upload
 
 TEXT_BYTES = 4 * limits.MEGABYTE
 PATH_LENGTH = 4096
-# The `max_body_size` of a route that takes an `Upload`. It is limited here, as Starlette's own 413 gives no reason.
-LIMITED_HERE = sys.maxsize
 
 
 @dataclass
@@ -51,13 +49,11 @@ async def _received(request: Request, stage: Staged) -> Received:
     kind, parameters = parse_options_header(request.headers.get("content-type"))
     if kind.lower() != b"multipart/form-data" or not parameters.get(b"boundary"):
         raise InputError(_("Send the files as multipart/form-data, each in a field named files."), field="files")
-    declared = request.headers.get("content-length", "")
-    _check_size(int(declared) if declared.isdecimal() else 0)
-    parts, size = _Parts(Received(stage)), 0
+    allow_upload(request)
+    parts = _Parts(Received(stage))
     try:
         parser = parts.parser(parameters[b"boundary"])
         async for chunk in request.stream():
-            _check_size(size := size + len(chunk))
             await run_in_threadpool(parser.write, chunk)
     except FormParserError as error:
         raise InputError(_("The upload is not well-formed multipart/form-data."), field="files") from error
@@ -68,12 +64,6 @@ async def _received(request: Request, stage: Staged) -> Received:
     if not parts.ended:
         raise InputError(_("The upload broke off before its end, so nothing was stored. Send it again."), field="files")
     return parts.received
-
-
-def _check_size(size: int) -> None:
-    if size > limits.UPLOAD_BYTES:
-        megabytes = limits.UPLOAD_BYTES // limits.MEGABYTE
-        raise TooLarge(_("An upload can have at most {limit:,} MB. Pack it, or send it in parts.", limit=megabytes))
 
 
 Upload = Annotated[Received, Depends(_received)]

@@ -2,66 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any
-
-from fastapi import Depends, Request
-from fastapi.responses import RedirectResponse
-from pydantic import ValidationError
-from starlette.datastructures import ImmutableMultiDict
+from typing import Any
 
 from ..domain import limits
 from ..domain.conditions import KINDS, ConditionValue, normalise_key, value_text
-from ..domain.errors import InputError, UserError
+from ..domain.errors import InputError
 from ..domain.language import _
 from ..domain.metrics import CountBasis, Metric
 from ..domain.options import parse_count
 from ..domain.runs import Run
 from ..domain.spelled import condition_text, direction_text, range_text
-from ..domain.text import digest, storable
-from ..domain.validation import field_errors
+from ..domain.text import digest
 from ..ingest.corrections.changes import RunChanges
-from .rendering import url
-from .security.sessions import own_path
 
 CONDITION_PREFIX = "condition."
-# A tick for every run of the largest import, and the form's own fields.
-MOST_FIELDS = limits.RUNS + 500
-
-Fields = ImmutableMultiDict[str, str]
-
-
-async def _posted(request: Request) -> Fields:
-    """As it was sent: a field that is blank differs from one that is absent."""
-    form = await request.form(max_files=0, max_fields=MOST_FIELDS, max_part_size=4 * limits.MEGABYTE)
-    return Fields([(storable(name), storable(str(value))) for name, value in form.multi_items()])
-
-
-Posted = Annotated[Fields, Depends(_posted)]
-
-
-def next_path(fields: Mapping[str, str]) -> str | None:
-    """Where to go afterwards, without the path prefix. Anything that could lead to another site is dropped."""
-    path = fields.get("next", "")
-    return path if own_path(path) == path else None
-
-
-def onward(request: Request, fields: Mapping[str, str], path: str, /, **params: object) -> RedirectResponse:
-    following = next_path(fields)
-    return RedirectResponse(url(request, "") + following if following else url(request, path, params), 303)
-
-
-@dataclass(frozen=True)
-class Refused:
-    """Messages by field, and under "" one that belongs to no field."""
-
-    messages: Mapping[str, str]
-
-    @classmethod
-    def of(cls, error: UserError | ValidationError) -> "Refused":
-        if isinstance(error, ValidationError):
-            return cls(field_errors(error.errors()))
-        return cls({getattr(error, "field", None) or "": str(error)})
 
 
 def shown_conditions(fields: Mapping[str, str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The suite builder's form: what was typed, kept as text until it is saved."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,7 +31,7 @@ class SuiteForm:
         return cls(suite.name, _as_typed(suite.top), parts)
 
     @classmethod
-    def read(cls, typed: dict[str, str]) -> Self:
+    def read(cls, typed: Mapping[str, str]) -> Self:
         parts = []
         for index in range(MOST_PARTS):
             if f"parts.{index}.benchmark" not in typed or typed.get("remove") == str(index):

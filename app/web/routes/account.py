@@ -1,21 +1,21 @@
 """One's own account: its password, sessions and API tokens."""
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
 from ...domain.accounts import Account, Credential, CredentialKind, NewCredential
-from ...domain.errors import InputError, UserError
+from ...domain.errors import InputError, Throttled
 from ...domain.language import _
 from ...domain.passwords import hash_password
 from ...store.credentials import add_token, credentials_of, end_credential, replace_password
 from ...store.database import Database, Transaction
 from ..dependencies import Snapshot, Store
+from ..forms import Posted, complaints
 from ..rendering import redirect, render
 from ..security.access import VIEWERS
 from ..security.own import Own, SignedIn
-from ..security.sessions import RETRY_LATER, Throttled, WrongPassword, proven
-from ..share_forms import Typed, complaints
+from ..security.sessions import WrongPassword, proven
 
 router = APIRouter(dependencies=[VIEWERS], tags=["your account"])
 
@@ -45,23 +45,22 @@ def account_page(request: Request, database: Store, own: SignedIn) -> HTMLRespon
 
 
 @router.post("/account/password", include_in_schema=False)
-def password_from_form(request: Request, database: Store, own: SignedIn, typed: Typed) -> HTMLResponse:
+def password_from_form(request: Request, database: Store, own: SignedIn, typed: Posted) -> HTMLResponse:
     try:
         _change_password(request, database, own, typed.get("current_password", ""), typed.get("password", ""))
     except Throttled as error:
         return _page(request, database, own, 429, errors={"current_password": str(error)})
     except InputError as error:
-        return _page(request, database, own, 422, errors=complaints(error)[1])
+        return _page(request, database, own, 422, errors=complaints(error))
     return _page(request, database, own, changed_password=True)
 
 
 @router.post("/account/tokens", include_in_schema=False)
-def token_from_form(request: Request, database: Store, own: SignedIn, typed: Typed) -> HTMLResponse:
+def token_from_form(request: Request, database: Store, own: SignedIn, typed: Posted) -> HTMLResponse:
     try:
         made = make_token(database, own, NewToken(label=typed.get("label", "")))
-    except UserError as error:
-        status, errors = complaints(error)
-        return _page(request, database, own, status, typed=typed, errors=errors)
+    except InputError as error:
+        return _page(request, database, own, 422, typed=typed, errors=complaints(error))
     return _page(request, database, own, 201, made=made)
 
 
@@ -79,10 +78,7 @@ def read_own_account(tx: Snapshot, own: SignedIn) -> AccountDetail:
 @router.put("/api/v1/account/password", status_code=204)
 def change_own_password(request: Request, database: Store, own: SignedIn, asked: PasswordChange) -> None:
     """Other sessions end. Tokens stay. The status is 429 after too many wrong passwords."""
-    try:
-        _change_password(request, database, own, asked.current_password, asked.password)
-    except Throttled as error:
-        raise HTTPException(429, str(error), RETRY_LATER) from error
+    _change_password(request, database, own, asked.current_password, asked.password)
 
 
 @router.post("/api/v1/account/tokens", status_code=201)

@@ -1,5 +1,7 @@
 """Administer everyone's accounts."""
 
+from collections.abc import Mapping
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, ValidationError
@@ -12,9 +14,9 @@ from ...store.accounts import add_account, all_accounts, change_role, get_accoun
 from ...store.credentials import end_credential, replace_password
 from ...store.database import Database
 from ..dependencies import Snapshot, Store
+from ..forms import Posted, complaints
 from ..rendering import redirect, render
 from ..security.access import ADMINS
-from ..share_forms import Typed, complaints
 from .account import AccountDetail
 
 router = APIRouter(dependencies=[ADMINS], tags=["accounts"])
@@ -41,11 +43,11 @@ def accounts_page(request: Request, database: Store) -> HTMLResponse:
 
 
 @router.post("/accounts", include_in_schema=False)
-def add_from_form(request: Request, database: Store, typed: Typed) -> Response:
+def add_from_form(request: Request, database: Store, typed: Posted) -> Response:
     try:
-        create_account(database, NewAccount.model_validate(typed))
+        create_account(database, NewAccount.model_validate(dict(typed)))
     except (ValidationError, InputError) as error:
-        return _list_page(request, database, *complaints(error), typed)
+        return _list_page(request, database, 422, complaints(error), typed)
     return redirect(request, "/accounts")
 
 
@@ -55,11 +57,11 @@ def managed_account_page(request: Request, database: Store, name: str, saved: bo
 
 
 @router.post("/accounts/{name}", include_in_schema=False)
-def change_from_form(request: Request, database: Store, name: str, typed: Typed) -> Response:
+def change_from_form(request: Request, database: Store, name: str, typed: Posted) -> Response:
     try:
-        account = change_account(database, name, AccountChange.model_validate(typed))
+        account = change_account(database, name, AccountChange.model_validate(dict(typed)))
     except (ValidationError, InputError) as error:
-        return _account_page(request, database, name, *complaints(error))
+        return _account_page(request, database, name, 422, complaints(error))
     return redirect(request, f"/accounts/{account.name}", saved=1)
 
 
@@ -126,7 +128,7 @@ def end_their_credential(database: Store, name: str, credential_id: str) -> None
 
 
 def _list_page(
-    request: Request, database: Database, status: int, errors: dict[str, str], typed: dict[str, str]
+    request: Request, database: Database, status: int, errors: dict[str, str], typed: Mapping[str, str]
 ) -> HTMLResponse:
     with database.read() as tx:
         listed = all_accounts(tx)

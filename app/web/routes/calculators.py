@@ -13,8 +13,8 @@ from ...analysis.comparison import Comparison
 from ...analysis.plan import Plan, PlanQuery, plan
 from ...domain.errors import InputError
 from ...domain.text import storable
-from ...domain.validation import field_errors
 from ..dependencies import Snapshot
+from ..forms import complaints
 from ..rendering import render
 from ..security.access import VIEWERS
 
@@ -59,8 +59,6 @@ def _answered(
     errors: Mapping[str, str] = {}
     try:
         view = answer(kind.model_validate(typed))
-    except ValidationError as error:
-        errors = field_errors(error.errors())
-    except InputError as error:
-        errors = {error.field or "": str(error)}
+    except (InputError, ValidationError) as error:
+        errors = complaints(error)
     return render(request, template, 422 if errors else 200, view=view, typed=typed, errors=errors)

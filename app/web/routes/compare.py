@@ -12,9 +12,9 @@ from ...analysis.comparison.query import MarginInPoints
 from ...domain.errors import InputError
 from ...domain.language import _
 from ...domain.text import clean_name
-from ...domain.validation import field_errors
 from ...store.database import Transaction
 from ..dependencies import Snapshot
+from ..forms import complaints
 from ..rendering import redirect, render
 from ..security.access import VIEWERS
 
@@ -68,7 +68,7 @@ def _despite_mistakes(tx: Transaction, typed: dict[str, Any]) -> tuple[Compariso
         in_points = {"margin": MarginInPoints.model_validate(typed).margin} if "margin_points" in typed else {}
         return comparison(tx, CompareQuery.model_validate(typed | in_points)), {}
     except (InputError, ValidationError) as error:
-        errors = {error.field or "": str(error)} if isinstance(error, InputError) else field_errors(error.errors())
+        errors = complaints(error)
         dropped = {key for field in errors for key in _CORRECTABLE.get(field, ())} & typed.keys()
         if not dropped:
             raise

@@ -17,7 +17,7 @@ from ...domain.options import ImportOptions
 from ...ingest.importing import import_files
 from ...ingest.staging import sweep
 from ..dependencies import Store
-from ..receiving import LIMITED_HERE, Upload
+from ..receiving import Upload
 from ..security.access import EDITORS, Author
 
 SWEEP_SECONDS = 60
@@ -52,7 +52,7 @@ async def _sweeping(_app: FastAPI) -> AsyncIterator[None]:
     sweeper.cancel()
 
 
-router = APIRouter(dependencies=[EDITORS], tags=["imports"], max_body_size=LIMITED_HERE, lifespan=_sweeping)
+router = APIRouter(dependencies=[EDITORS], tags=["imports"], lifespan=_sweeping)
 
 
 class Imported(BaseModel):

@@ -7,29 +7,27 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from ...domain.errors import NotFound
+from ...domain.errors import NotFound, Throttled
 from ...domain.language import _
 from ...store.accounts import has_accounts
 from ...store.credentials import end_credential
 from ..dependencies import Store
+from ..errors import retry_header
+from ..forms import Posted
 from ..rendering import redirect, render
 from ..security.access import ANYONE, VIEWERS
 from ..security.gate import identify
 from ..security.oidc import Provider, ProviderFailed, admit
 from ..security.own import SignedIn
+from ..security.returning import go_back, own_path
 from ..security.sessions import (
-    RETRY_LATER,
     SESSION_COOKIE,
-    Throttled,
     WrongPassword,
     begin_session,
     clear_cookie,
-    go_back,
-    own_path,
     proven,
     set_cookie,
 )
-from ..share_forms import Typed
 
 router = APIRouter(include_in_schema=False)
 
@@ -52,7 +50,7 @@ def login_page(request: Request, database: Store, return_to: ReturnTo = "/") -> 
 
 
 @router.post("/login", dependencies=[ANYONE])
-def sign_in(request: Request, database: Store, typed: Typed) -> Response:
+def sign_in(request: Request, database: Store, typed: Posted) -> Response:
     name, return_to = typed.get("name", ""), typed.get("next", "/")
     try:
         with proven(request, database, name, typed.get("password", "")) as (tx, account):
@@ -61,7 +59,7 @@ def sign_in(request: Request, database: Store, typed: Typed) -> Response:
         return _form(request, 401, return_to, str(error), name)
     except Throttled as error:
         response = _form(request, 429, return_to, str(error), name)
-        response.headers.update(RETRY_LATER)
+        response.headers.update(retry_header(error))
         return response
 
 

@@ -12,9 +12,10 @@ from ...domain.errors import InputError
 from ...domain.language import _
 from ...ingest.corrections.runs import Changed, merge_names
 from ..dependencies import Snapshot, Store
+from ..forms import Posted
 from ..rendering import render
-from ..run_forms import Posted, next_path, onward
 from ..security.access import EDITORS, VIEWERS, Author
+from ..security.returning import next_path, onward
 
 router = APIRouter(tags=["names"])
 

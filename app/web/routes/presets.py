@@ -14,9 +14,11 @@ from ...ingest.corrections.conditions import known_conditions
 from ...store.database import Transaction
 from ...store.presets import get_preset, list_presets, remove_preset, save_preset
 from ..dependencies import Snapshot, Store
+from ..forms import Posted, complaints
 from ..rendering import render
-from ..run_forms import Posted, Refused, next_path, onward, shown_conditions, typed_conditions
+from ..run_forms import shown_conditions, typed_conditions
 from ..security.access import EDITORS, VIEWERS
+from ..security.returning import next_path, onward
 
 router = APIRouter(tags=["presets"])
 
@@ -51,7 +53,7 @@ def save(request: Request, database: Store, fields: Posted) -> Response:
         put_preset(database, Preset(name=fields.get("name", ""), conditions=typed_conditions(fields)))
     except (InputError, ValidationError) as error:
         with database.read() as tx:
-            return _page(request, tx, fields, dict(shown_conditions(fields)), Refused.of(error))
+            return _page(request, tx, fields, dict(shown_conditions(fields)), complaints(error))
     return onward(request, fields, "/presets")
 
 
@@ -81,15 +83,19 @@ def delete_preset(database: Store, name: Annotated[Name, Query()]) -> None:
 
 
 def _page(
-    request: Request, tx: Transaction, typed: Mapping[str, str], conditions: Conditions, refused: Refused | None = None
+    request: Request,
+    tx: Transaction,
+    typed: Mapping[str, str],
+    conditions: Conditions,
+    errors: Mapping[str, str] | None = None,
 ) -> Response:
     return render(
         request,
         "pages/presets.html",
-        422 if refused else 200,
+        422 if errors else 200,
         presets=list_presets(tx),
         typed=typed,
         conditions=conditions,
-        errors=refused.messages if refused else {},
+        errors=errors or {},
         next=next_path(typed),
     )

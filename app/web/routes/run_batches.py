@@ -1,6 +1,6 @@
 """Many runs at once: filling in conditions, archiving and pooling."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
@@ -23,9 +23,11 @@ from ...store.database import Database, Transaction
 from ...store.presets import get_preset, list_presets, save_preset
 from ...store.runs import get_run, require_runs
 from ..dependencies import Snapshot, Store
+from ..forms import Fields, Posted, complaints
 from ..rendering import render
-from ..run_forms import Fields, Posted, Refused, next_path, onward, shown_conditions, typed_conditions
+from ..run_forms import shown_conditions, typed_conditions
 from ..security.access import EDITORS, Author
+from ..security.returning import next_path, onward
 
 router = APIRouter(dependencies=[EDITORS], tags=["runs"])
 
@@ -80,7 +82,7 @@ def fill(request: Request, database: Store, author: Author, fields: Posted) -> R
                 save_preset(tx, form.save_as, conditions)
     except (InputError, ValidationError) as error:
         with database.read() as tx:
-            return _form(request, tx, fields, Refused.of(error))
+            return _form(request, tx, fields, complaints(error))
     return onward(request, fields, "/runs")
 
 
@@ -154,7 +156,7 @@ def _form(
     request: Request,
     tx: Transaction,
     fields: Fields,
-    refused: Refused | None = None,
+    errors: Mapping[str, str] | None = None,
     conflicts: Sequence[Conflict] = (),
 ) -> Response:
     runs = require_runs(tx, _ticked(fields))
@@ -162,13 +164,13 @@ def _form(
     return render(
         request,
         "pages/runs_fill.html",
-        422 if refused else 409 if conflicts else 200,
+        422 if errors else 409 if conflicts else 200,
         runs=runs,
         known=known,
         presets=list_presets(tx),
         conditions=dict.fromkeys(known, "") | shown_conditions(fields),
         typed=fields,
-        errors=refused.messages if refused else {},
+        errors=errors or {},
         conflicts=conflicts,
         asked=_digest_of(conflicts),
         next=next_path(fields),

@@ -15,9 +15,11 @@ from ...ingest.corrections.same_way import state_same_way
 from ...store.database import Database, Transaction
 from ...store.runs import get_run
 from ..dependencies import Snapshot, Store
+from ..forms import Posted, complaints
 from ..rendering import render
-from ..run_forms import Posted, Refused, changes_in, next_path, onward, shown_conditions, shown_fields, shown_marks
+from ..run_forms import changes_in, shown_conditions, shown_fields, shown_marks
 from ..security.access import EDITORS, Author
+from ..security.returning import next_path, onward
 
 router = APIRouter(dependencies=[EDITORS], tags=["runs"])
 
@@ -44,7 +46,7 @@ def edit_run(request: Request, database: Store, author: Author, run_id: str, fie
             run = correct_run(tx, run, changes, author)
     except (InputError, ValidationError) as error:
         with database.read() as tx:
-            return _form(request, tx, run_id, metric_name, fields, Refused.of(error))
+            return _form(request, tx, run_id, metric_name, fields, complaints(error))
     name = changes.metric_name or metric.name
     return onward(request, fields, f"/runs/{run.id}", metric=None if name == run.headline.name else name)
 
@@ -91,21 +93,21 @@ def _form(
     run_id: str,
     metric_name: str | None,
     typed: Mapping[str, str],
-    refused: Refused | None = None,
+    errors: Mapping[str, str] | None = None,
 ) -> Response:
     run = get_run(tx, run_id)
     chosen = chosen_measurement(tx, run, metric_name)
     return render(
         request,
         "pages/run_edit.html",
-        422 if refused else 200,
+        422 if errors else 200,
         run=run,
         metric=chosen.metric,
         labels=sorted(chosen.items.labels) if chosen.items else [],
         fields={name: typed.get(name, text) for name, text in shown_fields(run, chosen.metric).items()},
         conditions=chosen.conditions | shown_conditions(typed),
         typed=typed,
-        errors=refused.messages if refused else {},
+        errors=errors or {},
         shown=typed.get("shown") or shown_marks(run, chosen.metric),
         next=next_path(typed),
     )

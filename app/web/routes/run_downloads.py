@@ -38,4 +38,4 @@ def export_runs(database: Store, tx: Snapshot, query: Annotated[RunExportQuery, 
     contents = contents_of(database, runs)
     if query.format == "csv":
         return download(as_long_table(columns_for(tx, runs), contents), f"{name}.csv", "text/csv")
-    return download(as_records(contents), f"{name}.zip", "application/zip")  # type: ignore[arg-type]
+    return download(as_records(contents), f"{name}.zip", "application/zip")

@@ -1,7 +1,4 @@
-"""Stored runs: the list, one run, and its items.
-
-Modules are included in the order of their names, so `/runs/edit` and the like, in `run_*`, come before `/runs/ID`.
-"""
+"""Stored runs: the list, one run, and its items."""
 
 from typing import Annotated
 

@@ -2,59 +2,29 @@
 
 import mimetypes
 from base64 import b64encode
-from collections.abc import Callable, Coroutine
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
-from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 
 from ...analysis.exports import ExportFormat, export
 from ...analysis.sharing.changes import RunChange, changes_since
 from ...analysis.sharing.contents import Contents
-from ...domain.errors import InputError, UserError
+from ...domain.errors import InputError, Throttled
 from ...domain.language import _
-from ...domain.shares import Comment, LinkClosed, NewComment, Share, TooManyComments
+from ...domain.shares import Comment, LinkClosed, NewComment, Share
 from ...store.database import Database, Transaction
 from ...store.shares import add_comment, comments_on, open_share, share_contents, share_evidence
 from ..assets import STATIC
 from ..dependencies import Snapshot, Store
 from ..downloads import download
-from ..errors import refusal
+from ..errors import status_of
+from ..forms import Posted, complaints
 from ..rendering import render, url
 from ..security.access import ANYONE
-from ..share_forms import Typed, complaints, refusal_status
 
-PRIVATE = {
-    "X-Robots-Tag": "noindex, nofollow, noarchive",
-    "Referrer-Policy": "no-referrer",
-    # A revoked link must not live on in a cache.
-    "Cache-Control": "no-store",
-}
-
-
-class PrivateRoute(APIRoute):
-    """Every answer is kept from indexes, referrers and caches, and no refusal shows the site's navigation."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_privately(request: Request) -> Response:
-            try:
-                response = await handle(request)
-            except UserError as error:
-                if request.scope["path"].endswith(".json"):
-                    response = refusal(request, refusal_status(error), str(error))
-                else:
-                    response = render(request, "shares/closed.html", refusal_status(error), message=str(error))
-            response.headers.update(PRIVATE)
-            return response
-
-        return handle_privately
-
-
-router = APIRouter(prefix="/s", dependencies=[ANYONE], tags=["shares"], route_class=PrivateRoute)
+router = APIRouter(prefix="/s", dependencies=[ANYONE], tags=["shares"])
 
 
 class Updates(BaseModel):
@@ -111,14 +81,13 @@ def comment_on_share(database: Store, token: str, typed: NewComment) -> Comment:
 
 
 @router.post("/{token}/comments", include_in_schema=False)
-def comment_from_form(request: Request, database: Store, token: str, typed: Typed) -> Response:
+def comment_from_form(request: Request, database: Store, token: str, typed: Posted) -> Response:
     try:
-        _comment(database, token, typed)
-    except (ValidationError, InputError, TooManyComments) as error:
-        status, errors = complaints(error)
+        _comment(database, token, dict(typed))
+    except (ValidationError, InputError, Throttled) as error:
         with database.read() as tx:
-            context = _context(tx, open_share(tx, token)) | {"typed": typed, "errors": errors}
-        return render(request, "shares/page.html", status, **context)
+            context = _context(tx, open_share(tx, token)) | {"typed": typed, "errors": complaints(error)}
+        return render(request, "shares/page.html", status_of(error), **context)
     return RedirectResponse(f"{url(request, f'/s/{token}')}#comments", 303)
 
 

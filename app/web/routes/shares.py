@@ -16,9 +16,10 @@ from ...domain.shares import Comment, NewShare, Share, ShareFacts, ShareState
 from ...store.database import Transaction
 from ...store.shares import comments_on, count_shares, find_share, newest_shares, revoke_share
 from ..dependencies import Snapshot, Store
+from ..errors import status_of
+from ..forms import Posted, complaints
 from ..rendering import public_url, redirect, render
 from ..security.access import EDITORS, VIEWERS, Author
-from ..share_forms import Typed, complaints
 
 router = APIRouter(tags=["shares"])
 
@@ -57,12 +58,11 @@ def share_page(request: Request, tx: Snapshot, token: str) -> HTMLResponse:
 
 
 @router.post("/shares", dependencies=[EDITORS], include_in_schema=False)
-def share_from_form(request: Request, database: Store, author: Author, typed: Typed) -> Response:
+def share_from_form(request: Request, database: Store, author: Author, typed: Posted) -> Response:
     try:
-        share = create_share(database, NewShare.model_validate(typed), author)
+        share = create_share(database, NewShare.model_validate(dict(typed)), author)
     except (ValidationError, UserError) as error:
-        status, errors = complaints(error)
-        return render(request, "pages/share_again.html", status, typed=typed, errors=errors)
+        return render(request, "pages/share_again.html", status_of(error), typed=typed, errors=complaints(error))
     return redirect(request, f"/shares/{share.token}")
 
 

@@ -1,5 +1,7 @@
 """Build, edit, delete and restore suites in the browser."""
 
+from collections.abc import Mapping
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
@@ -11,15 +13,14 @@ from ...domain.suites import MOST_PARTS, Suite
 from ...store.database import Transaction
 from ...store.runs import RunFilter, benchmark_counts
 from ..dependencies import Snapshot, Store
+from ..forms import Posted, complaints
 from ..rendering import redirect, render
 from ..security.access import EDITORS, Author
-from ..share_forms import Typed, complaints
 from ..suite_forms import SuiteForm
 
 router = APIRouter(dependencies=[EDITORS], include_in_schema=False)
 
 
-# Routers are included in the order of their modules' names, so this is matched before /suites/{suite}.
 @router.get("/suites/new")
 def new_suite_page(request: Request, tx: Snapshot) -> HTMLResponse:
     return _builder(request, tx, SuiteForm.blank(), None)
@@ -32,19 +33,19 @@ def edit_suite_page(request: Request, tx: Snapshot, suite: str) -> HTMLResponse:
 
 
 @router.post("/suites/draft")
-def redraw_builder(request: Request, tx: Snapshot, typed: Typed) -> HTMLResponse:
+def redraw_builder(request: Request, tx: Snapshot, typed: Posted) -> HTMLResponse:
     """With a part added or removed, or the metrics and groups of another benchmark. Nothing is saved."""
     return _builder(request, tx, SuiteForm.read(typed), _edited(tx, typed))
 
 
 @router.post("/suites")
-def save_from_builder(request: Request, database: Store, author: Author, typed: Typed) -> Response:
+def save_from_builder(request: Request, database: Store, author: Author, typed: Posted) -> Response:
     form = SuiteForm.read(typed).without_blank_parts()
     try:
         suite = save_suite(database, form.draft(), author, typed.get("id"))
     except (ValidationError, InputError) as error:
         with database.read() as tx:
-            return _builder(request, tx, form, _edited(tx, typed), complaints(error)[1])
+            return _builder(request, tx, form, _edited(tx, typed), complaints(error))
     return redirect(request, f"/suites/{suite.id}")
 
 
@@ -59,7 +60,7 @@ def restore_from_form(request: Request, database: Store, author: Author, suite: 
     return redirect(request, f"/suites/{archive_suite(database, suite, False, author).id}")
 
 
-def _edited(tx: Transaction, typed: dict[str, str]) -> Suite | None:
+def _edited(tx: Transaction, typed: Mapping[str, str]) -> Suite | None:
     return get_suite(tx, typed["id"]) if "id" in typed else None
 
 

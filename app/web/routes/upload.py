@@ -1,17 +1,15 @@
 """The upload form: files, a pasted table or one typed result. Each leads to a preview."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
-from starlette.datastructures import FormData
 
 from ...domain import limits
 from ...domain.errors import InputError, TooLarge
 from ...domain.language import _
 from ...domain.notices.importing import FILE_SKIPPED
-from ...domain.text import storable
 from ...ingest.drafts import Checked, Place, options_from, start_draft, start_text_draft
 from ...ingest.staging import Stage
 from ...ingest.typed import FIELDS, one_row_table
@@ -20,26 +18,14 @@ from ...store.presets import list_presets
 from ..answer_fields import AnswerFields, changed_answers
 from ..dependencies import Store
 from ..errors import status_of
-from ..receiving import LIMITED_HERE, TEXT_BYTES, Staged, Upload
+from ..forms import Posted
+from ..receiving import Staged, Upload
 from ..rendering import redirect, render, url
 from ..security.access import EDITORS, Author
 
 Way = Literal["files", "paste", "type"]
-FORM_FIELDS = 5000
 
 router = APIRouter(dependencies=[EDITORS], include_in_schema=False)
-
-
-async def _posted(request: Request) -> FormData:
-    """Field names hold file names and condition keys, so they cannot be declared."""
-    return await request.form(max_files=0, max_fields=FORM_FIELDS, max_part_size=TEXT_BYTES)
-
-
-Posted = Annotated[FormData, Depends(_posted)]
-
-
-def text_of(posted: FormData, name: str) -> str:
-    return storable(str(posted.get(name, "")))
 
 
 def upload_form(
@@ -65,7 +51,7 @@ def upload_page(request: Request, database: Store, way: Way = "files") -> HTMLRe
     return upload_form(request, database, way)
 
 
-@router.post("/upload", max_body_size=LIMITED_HERE)
+@router.post("/upload")
 def upload_files(request: Request, database: Store, author: Author, upload: Upload) -> Response:
     try:
         start_draft(upload.stage, upload.files, author)
@@ -79,7 +65,7 @@ def upload_files(request: Request, database: Store, author: Author, upload: Uplo
 
 @router.post("/upload/paste")
 def paste_table(request: Request, database: Store, author: Author, posted: Posted, stage: Staged) -> Response:
-    typed = {"table": text_of(posted, "table")}
+    typed = {"table": posted.get("table", "")}
     if not typed["table"].strip():
         return upload_form(request, database, "paste", 422, errors={"table": _("Paste a table with its header row.")})
     try:
@@ -95,7 +81,7 @@ def paste_table(request: Request, database: Store, author: Author, posted: Poste
 
 @router.post("/upload/type")
 def type_result(request: Request, database: Store, author: Author, posted: Posted, stage: Staged) -> Response:
-    typed = {name: text_of(posted, name) for name in FIELDS}
+    typed = {name: posted.get(name, "") for name in FIELDS}
     answers: dict[Place, str] = changed_answers(posted.multi_items(), {})
     table, errors = one_row_table(typed)
     refused = options_from(answers)[1]

@@ -19,10 +19,11 @@ from ...store.receipts import find_receipt
 from ..answer_fields import changed_answers, written_answers
 from ..dependencies import Snapshot, Store
 from ..errors import status_of
+from ..forms import Posted
 from ..rendering import redirect, render
 from ..security.access import EDITORS, Author
 from ..upload_preview import preview
-from .upload import Posted, text_of, upload_form
+from .upload import upload_form
 
 router = APIRouter(dependencies=[EDITORS], include_in_schema=False)
 
@@ -43,16 +44,16 @@ def answer_or_save(
     request: Request, database: Store, author: Author, posted: Posted, token: str, run: RunNumber = None
 ) -> Response:
     """The button that was pressed is `action`: save, discard, or none to update. `run` is the run being edited."""
-    action, lines = text_of(posted, "action"), text_of(posted, "lines")
+    action, lines = posted.get("action", ""), posted.get("lines", "")
     written, error = written_answers(lines)
     try:
         with open_draft(token, author) as draft:
             if action == "discard":
                 draft.stage.discard()
                 return redirect(request, "/upload")
-            draft.answer(changed_answers(posted.multi_items(), draft.answers) | written, text_of(posted, "numbering"))
+            draft.answer(changed_answers(posted.multi_items(), draft.answers) | written, posted.get("numbering", ""))
             checked = _checked(draft, database)
-            was_seen = checked.outline == text_of(posted, "outline")
+            was_seen = checked.outline == posted.get("outline", "")
             if action == "save" and checked.can_save and was_seen and not error:
                 draft.save(checked)
                 return redirect(request, f"/upload/saved/{draft.stage.id}")

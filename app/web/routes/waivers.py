@@ -13,10 +13,10 @@ from ...domain.language import _
 from ...domain.waivers import Waiver
 from ...store.waivers import remove_waiver
 from ..dependencies import Snapshot, Store
+from ..forms import Posted, complaints
 from ..rendering import render
-from ..run_forms import Posted, onward
 from ..security.access import EDITORS, VIEWERS, Author
-from ..share_forms import complaints
+from ..security.returning import onward
 
 router = APIRouter(tags=["waivers"])
 
@@ -44,10 +44,10 @@ def save_from_form(request: Request, database: Store, author: Author, fields: Po
         with database.write() as tx:
             save_ticked(tx, benchmark, fields.getlist("waive"), set(ticked), form.reason, author)
     except (ValidationError, InputError) as error:
-        status, errors = complaints(error)
+        errors = complaints(error)
         with database.read() as tx:
             view = waivers_of(tx, benchmark)
-        return render(request, "pages/waivers.html", status, view=view, typed=fields, ticked=ticked, errors=errors)
+        return render(request, "pages/waivers.html", 422, view=view, typed=fields, ticked=ticked, errors=errors)
     return onward(request, request.query_params, "/waivers", benchmark=benchmark)
 
 

@@ -47,6 +47,10 @@ def route_path(request: Request) -> str:
     return path.removeprefix(request.scope.get("root_path", ""))
 
 
+def is_share_link(request: Request) -> bool:
+    return route_path(request).startswith("/s/")
+
+
 def _host_name(request: Request) -> str:
     """Read from the header, since `request.url` puts the listening address in place of a name that it cannot parse."""
     try:

@@ -19,7 +19,7 @@ from ...store.accounts import has_accounts
 from ...store.credentials import holder_of
 from ...store.database import Database
 from ..assets import VersionedFiles
-from ..errors import RETRY_SECONDS, refusal
+from ..errors import answers_in_json, refusal, refusal_for
 from ..rendering import redirect
 from .access import Rule, declared_rule
 from .addresses import Reach, route_path
@@ -58,6 +58,9 @@ class Gate:
         self._reach = reach
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") == "HEAD":
+            # FastAPI has no HEAD for its GET routes. The server still sees HEAD in its own scope, and drops the body.
+            scope = {**scope, "method": "GET"}
         refused = await self._refusal(Request(scope)) if scope["type"] == "http" else None
         await (refused or self._app)(scope, receive, send)
 
@@ -70,7 +73,7 @@ class Gate:
         try:
             request.state.visitor = visitor = await run_in_threadpool(identify, request, self._database, self._reach)
         except StorageUnavailable as error:
-            return refusal(request, 503, str(error), {"Retry-After": str(RETRY_SECONDS)})
+            return refusal_for(request, error)
         if visitor is None:
             return _ask_to_sign_in(request)
         if rule.admits(visitor):
@@ -106,12 +109,11 @@ def identify(request: Request, database: Database, reach: Reach) -> Visitor | No
 
 
 def _ask_to_sign_in(request: Request) -> Response:
-    path = route_path(request)
-    if path.startswith("/api/") or path.endswith(".json"):
+    if answers_in_json(request):
         message = _("Send a current API token, as Authorization: Bearer TOKEN. Your account page makes one.")
         return refusal(request, 401, message, {"WWW-Authenticate": "Bearer"})
     query = request.scope["query_string"].decode(errors="replace")
-    wanted = f"{quote(path)}?{query}".removesuffix("?") if request.method == "GET" else "/"
+    wanted = f"{quote(route_path(request))}?{query}".removesuffix("?") if request.method == "GET" else "/"
     to_login = redirect(request, "/login", next=None if wanted == "/" else wanted)
     if request.headers.get("hx-request-type") == "partial":
         # htmx would follow a redirect, and put the login form inside the page.

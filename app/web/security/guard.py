@@ -1,4 +1,4 @@
-"""Refuse requests under a foreign host name, and writes from other sites.
+"""Refuse requests under a foreign host name and writes from other sites, and give answers their security headers.
 
 Cross-site writes are told by the Sec-Fetch-Site and Origin headers, as Go's net/http and Datasette do, so forms need
 no token. A request with neither header comes from a program, which holds no browser's cookies.
@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...domain.language import _
 from ..errors import refusal
-from .addresses import Reach, route_path
+from .addresses import Reach, is_share_link, route_path
 
 SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 # Plotly adds an empty style element and fills it through the CSS object model. This is the hash of nothing.
@@ -25,6 +25,12 @@ HEADERS = {
     # A proxy's cache must not hand one person's answer to another.
     "Cache-Control": "private, no-cache",
 }
+SHARE_HEADERS = {
+    "X-Robots-Tag": "noindex, nofollow, noarchive",
+    "Referrer-Policy": "no-referrer",
+    # A revoked link must not live on in a cache.
+    "Cache-Control": "no-store",
+}
 
 
 class Guard:
@@ -35,15 +41,17 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        request = Request(scope)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
+                if is_share_link(request):
+                    headers.update(SHARE_HEADERS)
             await send(message)
 
-        request = Request(scope)
         app = self._app
         # A load balancer checks health under whatever address it knows the server by.
         if not self._reach.answers_to(request) and route_path(request) != "/healthz":
@@ -59,6 +67,6 @@ class Guard:
         origin = request.headers.get("origin")
         if origin == "null":
             # A share's page hides its origin, and plain http has no Sec-Fetch-Site. No route there reads a session.
-            return not route_path(request).startswith("/s/")
+            return not is_share_link(request)
         own = f"{request.scope['scheme']}://{request.headers.get('host')}"
         return origin not in (None, own, self._reach.public_origin)

@@ -1,16 +1,14 @@
 """Check a password, and begin a session in a browser."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
 
 from ...domain.accounts import Account
-from ...domain.errors import InputError, UserError
+from ...domain.errors import InputError, Throttled
 from ...domain.language import _
 from ...domain.passwords import is_password
 from ...store.accounts import get_account, password_hash_of
@@ -18,14 +16,9 @@ from ...store.credentials import add_session
 from ...store.database import Database, Transaction
 from ...store.sign_in_attempts import WINDOW_MINUTES, forget_attempts, is_throttled, record_attempt
 from ..rendering import url
+from .returning import go_back
 
 SESSION_COOKIE = "evalmargin_session"
-RETRY_LATER = {"Retry-After": str(WINDOW_MINUTES * 60)}
-RETURN_LENGTH = 2000
-
-
-class Throttled(UserError):
-    pass
 
 
 class WrongPassword(InputError):
@@ -62,15 +55,6 @@ def begin_session(request: Request, tx: Transaction, account: Account, return_to
     return response
 
 
-def go_back(request: Request, return_to: str) -> RedirectResponse:
-    return RedirectResponse(url(request, "") + own_path(return_to), 303)
-
-
-def own_path(asked: str) -> str:
-    """A path of this server, or else its home page. Browsers read `//`, `/\\` and `/<tab>/` as another host."""
-    return asked if len(asked) <= RETURN_LENGTH and re.fullmatch(r"/(?![/\\])[!-~]*", asked) else "/"
-
-
 def set_cookie(request: Request, response: Response, name: str, value: str, lifetime: timedelta) -> None:
     """Lax, so that a link from chat or the way back from an identity provider arrives signed in."""
     response.set_cookie(
@@ -91,7 +75,8 @@ def clear_cookie(request: Request, response: Response, name: str) -> None:
 
 def _refuse_if_throttled(tx: Transaction, name: str, address: str) -> None:
     if is_throttled(tx, name, address):
-        raise Throttled(_("Too many wrong passwords. Try again in {minutes} minutes.", minutes=WINDOW_MINUTES))
+        message = _("Too many wrong passwords. Try again in {minutes} minutes.", minutes=WINDOW_MINUTES)
+        raise Throttled(message, retry_seconds=60 * WINDOW_MINUTES)
 
 
 def _address(request: Request) -> str:

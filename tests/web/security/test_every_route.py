@@ -1,11 +1,14 @@
 """Every route of the real application, as a stranger, a link holder and each role."""
 
+import pkgutil
 import re
+from importlib import import_module
 
 import pytest
 from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
 
+from app.web import routes as features
 from app.web.security.access import ADMINS, ANYONE, EDITORS, VIEWERS
 from tests.accounts import add_accounts, site, with_session, with_token
 from tests.sharing import share, two_runs
@@ -80,6 +83,19 @@ def outcome(client, method, path, headers):
 def test_every_route_declares_a_rule_that_fits_it(client):
     assert len(routes_of(client.app)) > 60
     assert faults_in(client.app) == []
+
+
+def test_no_route_is_hidden_by_an_earlier_one(client):
+    routes = [route for route in iter_route_contexts(client.app.routes) if route.methods]
+    for route in routes:
+        address = re.sub(r"{\w+}", "x", route.path_format)
+        first = next(each for each in routes if each.methods & route.methods and each.path_regex.match(address))
+        assert first.path_format == route.path_format
+
+
+def test_every_module_of_routes_is_listed():
+    modules = [import_module(f"app.web.routes.{each.name}") for each in pkgutil.iter_modules(features.__path__)]
+    assert [module.__name__ for module in modules if module.router not in features.routers()] == []
 
 
 def test_a_careless_route_is_found_and_one_with_no_rule_is_closed(sqlite_url):

@@ -1,5 +1,6 @@
 """The real application on both databases, over HTTP and in Chromium."""
 
+import gc
 import os
 import shutil
 from secrets import token_hex
@@ -9,11 +10,18 @@ import pytest
 from playwright.sync_api import sync_playwright
 from sqlalchemy import make_url
 
+from app.cli import GC_ALLOCATIONS
 from tests.clients import client_on
 from tests.servers import running_server
 
 POSTGRES_URL = os.environ.get("EVALMARGIN_TEST_POSTGRES_URL")
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+
+def pytest_collection_finish():
+    """Collect garbage as a server does, and pass over the modules."""
+    gc.set_threshold(GC_ALLOCATIONS)
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

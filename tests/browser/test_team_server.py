@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
@@ -13,7 +12,7 @@ from playwright.sync_api import expect
 
 from tests.accounts import PASSWORD
 from tests.sample_files import CONTROLLED
-from tests.servers import free_port, running_server
+from tests.servers import free_port, is_listening, running_server
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 CONFIGURATION = """
@@ -56,11 +55,6 @@ def running_nginx(folder, port, servers):
             yield
         finally:
             nginx.kill()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture

@@ -107,7 +107,7 @@ def test_a_dropped_connection_and_a_killed_server_leave_no_files(sqlite_url, tmp
         wait_for(is_clean)
         with half_sent(server):
             server.process.kill()
-            server.process.wait()
+            server.process.join()
     assert not is_clean()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with client_on(sqlite_url) as restarted:

@@ -10,7 +10,7 @@ import httpx
 
 from app.domain import limits
 from tests.faults.tables import benchmarks, table
-from tests.servers import running_server
+from tests.servers import EVALMARGIN, running_server
 from tests.uploads import post_files
 
 # Counts address space that numerical libraries reserve and never touch. Holding any of these inputs whole passes it.
@@ -51,7 +51,7 @@ def _oversized():
 def test_input_past_each_limit_is_refused_under_a_memory_cap(database_url):
     few_threads = {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
     with (
-        running_server(database_url, env=few_threads) as server,
+        running_server(database_url, (EVALMARGIN, "serve"), few_threads) as server,
         httpx.Client(base_url=server.url, timeout=60) as client,
     ):
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))

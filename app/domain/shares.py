@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from .errors import InputError, NotFound
-from .language import N_, _
+from .language import _
 from .text import clean_name, storable
 
 # Of a stored share and of its evidence file. A release reads every earlier format.
@@ -115,7 +115,7 @@ class Decision(StrEnum):
 
     @property
     def label(self) -> str:
-        return _(N_("Accept") if self is Decision.ACCEPT else N_("Needs changes"))
+        return _("Accept") if self is Decision.ACCEPT else _("Needs changes")
 
 
 class NewComment(_Typed):

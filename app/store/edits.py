@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Column, ForeignKey, Integer, Table, Text, func, insert, select
+from sqlalchemy import Column, ForeignKey, Integer, Table, Text, insert, select
 
 from ..domain.runs import Edit
 from .database import Transaction
 from .schema import metadata
+from .statements import next_number
 
 edits = Table(
     "edits",
@@ -19,10 +20,9 @@ edits = Table(
 
 def add_edits(tx: Transaction, made: Sequence[tuple[str, Edit]]) -> None:
     """Each edit comes with its run's id."""
-    last = tx.connection.execute(select(func.coalesce(func.max(edits.c.number), 0))).scalar_one()
     rows = [
         {"number": number, "run_id": run_id, "document": edit.model_dump_json()}
-        for number, (run_id, edit) in enumerate(made, start=last + 1)
+        for number, (run_id, edit) in enumerate(made, start=next_number(tx, edits))
     ]
     if rows:
         tx.connection.execute(insert(edits), rows)

@@ -40,5 +40,5 @@ def save_preset(tx: Transaction, name: str, conditions: Conditions) -> None:
     tx.connection.execute(insert(presets), {"name": clean_name(name), "document": json.dumps(conditions)})
 
 
-def remove_preset(tx: Transaction, name: str) -> bool:
-    return tx.connection.execute(delete(presets).where(presets.c.name == clean_name(name))).rowcount > 0
+def remove_preset(tx: Transaction, name: str) -> None:
+    tx.connection.execute(delete(presets).where(presets.c.name == clean_name(name)))

@@ -1,8 +1,7 @@
 """Runs. Each is one JSON document, with a column for whatever is searched by."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from sqlalchemy import (
     Boolean,
@@ -26,9 +25,7 @@ from ..domain.runs import Run, RunIdentity
 from ..domain.text import clean_name, digest, folded
 from .database import Transaction
 from .schema import metadata
-
-# Well under either database's limit on the parameters of one statement.
-BATCH = 5000
+from .statements import batches, next_number
 
 runs = Table(
     "runs",
@@ -86,7 +83,7 @@ def require_runs(tx: Transaction, run_ids: Sequence[str]) -> list[Run]:
 
 def runs_named(tx: Transaction, column: str, names: Collection[str]) -> list[Run]:
     """Archived ones too. `column` is "model" or "benchmark"."""
-    return [run for batch in _batches(names) for run in _where(tx, runs.c[column].in_(batch))]
+    return [run for batch in batches(names) for run in _where(tx, runs.c[column].in_(batch))]
 
 
 def all_names(tx: Transaction, column: str) -> Sequence[str]:
@@ -97,7 +94,7 @@ def all_names(tx: Transaction, column: str) -> Sequence[str]:
 def name_counts(tx: Transaction, column: str, names: Collection[str]) -> dict[str, int]:
     """How many runs in use have each of these names."""
     query = select(runs.c[column], func.count()).where(*RunFilter().clauses()).group_by(runs.c[column])
-    counted = (tx.connection.execute(query.where(runs.c[column].in_(batch))) for batch in _batches(names))
+    counted = (tx.connection.execute(query.where(runs.c[column].in_(batch))) for batch in batches(names))
     return {name: count for rows in counted for name, count in rows}
 
 
@@ -122,11 +119,8 @@ def count_runs(tx: Transaction, wanted: RunFilter) -> int:
 
 def benchmark_counts(tx: Transaction, wanted: RunFilter) -> dict[str, int]:
     """Runs for each benchmark, the most recently added to first."""
-    return _counts(tx, runs.c.benchmark, wanted)
-
-
-def model_counts(tx: Transaction, wanted: RunFilter) -> dict[str, int]:
-    return _counts(tx, runs.c.model, wanted)
+    query = select(runs.c.benchmark, func.count()).where(*wanted.clauses()).group_by(runs.c.benchmark)
+    return dict(tx.connection.execute(query.order_by(func.max(runs.c.number).desc())).all())
 
 
 def typical_runs(tx: Transaction, benchmarks: Sequence[str]) -> list[tuple[Run, int]]:
@@ -151,10 +145,9 @@ def runs_by_digest(tx: Transaction, part: str, digests: Collection[str]) -> dict
 
 
 def add_runs(tx: Transaction, added: Sequence[tuple[Run, RunIdentity]]) -> None:
-    last = tx.connection.execute(select(func.coalesce(func.max(runs.c.number), 0))).scalar_one()
     rows = [
         {"number": number, "id": run.id, **_columns(run), **_digests(identity)}
-        for number, (run, identity) in enumerate(added, start=last + 1)
+        for number, (run, identity) in enumerate(added, start=next_number(tx, runs))
     ]
     if rows:
         tx.connection.execute(insert(runs), rows)
@@ -172,23 +165,12 @@ def _where(tx: Transaction, *clauses: ColumnElement[bool]) -> list[Run]:
     return [Run.model_validate_json(document) for document in documents]
 
 
-def _batches(values: Collection[str]) -> Iterator[list[str]]:
-    remaining = iter(values)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch
-
-
 def _among(tx: Transaction, column: ColumnElement[str], values: Collection[str]) -> dict[str, Run]:
     found = {}
-    for batch in _batches(values):
+    for batch in batches(values):
         for value, document in tx.connection.execute(select(column, runs.c.document).where(column.in_(batch))):
             found[value] = Run.model_validate_json(document)
     return found
-
-
-def _counts(tx: Transaction, name: ColumnElement[str], wanted: RunFilter) -> dict[str, int]:
-    query = select(name, func.count()).where(*wanted.clauses()).group_by(name).order_by(func.max(runs.c.number).desc())
-    return dict(tx.connection.execute(query).all())
 
 
 def _columns(run: Run) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """Per-item scores and the item sets that they lie on. Neither ever changes, so both are cached for good."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from sqlalchemy import Column, ForeignKey, LargeBinary, String, Table, Text, insert, select
 
@@ -9,8 +8,8 @@ from ..domain.items import ItemScores, ItemSet
 from ..domain.runs import Run, RunData
 from .database import Transaction
 from .packing import pack_items, pack_scores, unpack_items, unpack_scores
-from .runs import BATCH
 from .schema import metadata
+from .statements import batches
 
 # An id, a fingerprint or a label as a Python string, with its place in a list and in the index of positions.
 BYTES_PER_ITEM_FIELD = 100
@@ -55,8 +54,7 @@ def load_scores(tx: Transaction, runs: Sequence[Run], metric: str) -> dict[str, 
     """By run id, for those of the runs that have per-item scores of this metric."""
     keys = {run.id: (run.id, run.item_set, metric) for run in runs if (its := run.metric(metric)) and its.per_item}
     loaded = {run_id: tx.cache.get(key) for run_id, key in keys.items()}
-    missing = iter([run_id for run_id, values in loaded.items() if values is None])
-    while batch := list(islice(missing, BATCH)):
+    for batch in batches([run_id for run_id, values in loaded.items() if values is None]):
         query = select(scores.c.run_id, scores.c.packed).where(scores.c.metric == metric, scores.c.run_id.in_(batch))
         for run_id, packed in tx.connection.execute(query):
             values = loaded[run_id] = unpack_scores(packed)

@@ -12,6 +12,11 @@ class KnownMetric:
     bounds: Bounds | None
     higher_is_better: bool = True
 
+    @property
+    def is_a_cost(self) -> bool:
+        """A perplexity, a loss or a time. A scale or range stated for a whole upload must not rescale it."""
+        return self.bounds is None and not self.higher_is_better
+
 
 PERCENT: Bounds = (0.0, 100.0)
 
@@ -30,6 +35,7 @@ _KNOWN = {
     r"mc2": KnownMetric(MetricKind.GRADED, UNIT),
     r"(error|failure|hallucination)_rate|오답률|오류율|실패율": KnownMetric(MetricKind.PROPORTION, UNIT, False),
     r"(\w+_)?(acc|accuracy)(_norm\w*)?|(\w+_)?exact_match|q?em|mc1|pass(@|_at_)?1|(pass|success)_rate|resolved"
+    r"|extractive_match|pq?em|maj@\d+|(\w+_)?(pass@1|(pass|avg|maj)@[kn]):.+"
     r"|multiple_choice_grade|exact_str_match|정확도|정답률|성공률": KnownMetric(MetricKind.PROPORTION, UNIT),
 }
 # Scored by a judge or by ratings, and published on more than one scale.

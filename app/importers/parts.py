@@ -15,7 +15,7 @@ from ..domain.items import SUBJECT
 from ..domain.metrics import Aggregate
 from ..domain.notices.harness_files import SUBJECTS_WITHOUT_ITEMS
 from ..domain.texts import ItemText, zstd
-from .collector import ItemCollector
+from .collector import ItemCollector, check_repeat_count
 from .files import InputFile
 from .parsed import ParsedMetric, ParsedRun
 
@@ -57,7 +57,9 @@ class Item:
     scores: dict[str, list[float]] = field(default_factory=dict)
 
     def add(self, metric: str, value: object) -> None:
-        self.scores.setdefault(metric, []).append(as_score(value))
+        attempts = self.scores.setdefault(metric, [])
+        attempts.append(as_score(value))
+        check_repeat_count(len(attempts))
 
 
 @dataclass

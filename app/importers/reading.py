@@ -77,9 +77,10 @@ class Reading:
             self.skip(file, str(error))
         except _MALFORMED as error:
             del self.runs[kept:]
+            detail = f"{type(error).__name__}: {str(error)[:80]}"
             reason = _(
                 "A field is missing or of the wrong type ({detail}). Upload the file as the harness wrote it.",
-                detail=f"{type(error).__name__}: {str(error)[:80]}",
+                detail=detail,
             )
             self.skip(file, reason)
 

@@ -8,7 +8,7 @@ from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
 from ...domain.notices import Notice
 from ...domain.notices.tables import ANSWERS_REMEMBERED, COLUMNS_DIFFER, COLUMNS_UNUSED, ROWS_SHORT, TABLE_SKIPPED
-from ...domain.options import COLUMN_PREFIX, ImportOptions
+from ...domain.options import ImportOptions
 from ...domain.text import digest
 from ..collector import check_run_count
 from ..files import InputFile
@@ -23,13 +23,6 @@ from .layout import LONG, Layout
 from .per_item import per_item_runs, with_items_in_rows
 from .sources import holds_table, tables_of
 from .understanding import understand
-
-# Answers on how to read a header. Names and conditions belong to one file, and are never remembered.
-REMEMBERED = ("scale", "direction", "kind", "range", "n", "n_basis", "plus_minus", "layout", "decimal", "duplicates")
-
-
-def is_remembered(option: str) -> bool:
-    return option.startswith(COLUMN_PREFIX) or option.partition("@")[0] in REMEMBERED
 
 
 def _read(files: Sequence[InputFile], reading: Reading) -> None:
@@ -69,7 +62,7 @@ def _read_file(file: InputFile, reading: Reading) -> None:
 def _understood(table: Table, context: Context, reading: Reading) -> tuple[Layout, Context]:
     header_digest = digest([column.header.casefold() for column in table.columns])
     stated = context.options
-    recalled = [f"{option}={value}" for option, value in reading.recall(header_digest).items() if is_remembered(option)]
+    recalled = [f"{option}={value}" for option, value in reading.recall(header_digest).items()]
     remembered = dict(pair.rpartition("=")[::2] for pair in recalled if not _is_overruled(pair, stated))
     earlier = ImportOptions.parse(f"{option}={value}" for option, value in remembered.items()).for_file(
         context.file.name

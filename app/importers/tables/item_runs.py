@@ -34,11 +34,11 @@ from .context import (
     condition_columns,
     listed,
     read_conditions,
-    read_meaning,
     split_conditions,
 )
 from .grid import Codes, Column, Groups
 from .item_ids import identify
+from .item_meanings import meanings_of
 from .item_scores import RowScores, check_range, errored, in_own_units, row_scores, stray_lines
 from .item_sets import CLUSTER, ItemSets
 from .layout import MODELS_IN_COLUMNS, Layout
@@ -65,8 +65,8 @@ class BenchmarkRows:
         self.scores = row_scores(layout)
         self.errored = errored(layout)
         self.means_of_repeats: set[str] = set()
-        self.meanings = dict(self._settle_scales())
         self.groups = self._group_runs()
+        self.meanings = dict(self._settle_scales())
         self.identified = identify(layout, self.groups, self.scores, context, name)
         self.item_sets = ItemSets(layout, self.identified.ids) if self.identified.ids else None
         self.repeat_order = self._numbers(layout.one("repeat"))
@@ -100,22 +100,19 @@ class BenchmarkRows:
             return f"{in_row} ({in_header})"
         return in_row or in_header or UNNAMED_METRIC
 
-    def _settle_scales(self) -> Iterator[tuple[tuple[RowScores, str], Meaning]]:
+    def _settle_scales(self) -> Iterator[tuple[tuple[RowScores, str, int | None], Meaning]]:
         parts = Groups.of(len(self.layout.table), self.metrics).rows() if self.metrics else [None]
         check_run_count(len(parts))
         for scores in self.scores:
             for rows in parts:
-                row = 0 if rows is None else int(rows[0])
-                name = self._metric_name(scores, row)
+                name = self._metric_name(scores, 0 if rows is None else int(rows[0]))
                 options = self.context.options.within(self.name, name)
-                with at_line(self.layout.table.lines[row]):
-                    meaning = read_meaning(self.layout, row, scores.heading, options)
-                its = slice(None) if rows is None else rows
-                in_own_units(scores, its, name, meaning, options, self.name)
-                self._check_values(scores.values[its], self.layout.table.lines[its], name, meaning, options)
-                if meaning.higher_is_better is None and not known_metric(name):
-                    meaning = replace(meaning, higher_is_better=options.higher_is_better)
-                yield (scores, name), replace(meaning, bounds=meaning.bounds or _range(name, options.bounds))
+                of_metric = slice(None) if rows is None else rows
+                found = meanings_of(self.layout, of_metric, self.groups, scores.heading, options)
+                for run, (its, meaning) in found.items():
+                    in_own_units(scores, its, name, meaning, options, self.name)
+                    self._check_values(scores.values[its], self.layout.table.lines[its], name, meaning, options)
+                    yield (scores, name, run), _with_stated(meaning, name, options)
 
     def _check_values(self, values: Floats, lines: Codes, name: str, meaning: Meaning, options: ImportOptions) -> None:
         check_range(values, lines, name, meaning, options)
@@ -181,7 +178,8 @@ class BenchmarkRows:
 
     def _metric(self, scores: RowScores, rows: Codes) -> ParsedMetric:
         name = self._metric_name(scores, int(rows[0]))
-        meaning = self.meanings[scores, name]
+        run = int(self.groups.codes[rows[0]])
+        meaning = self.meanings.get((scores, name, None)) or self.meanings[scores, name, run]
         conditions = split_conditions(self._conditions(int(rows[0]), None, scores))[1]
         notices: list[Notice] = []
         if scores.unanswered is not None and (count := int(scores.unanswered[rows].sum())):
@@ -237,8 +235,12 @@ class BenchmarkRows:
         return repeats
 
 
-def _range(name: str, stated: tuple[float, float] | None) -> tuple[float, float] | None:
-    return None if known_metric(name) else stated
+def _with_stated(meaning: Meaning, name: str, options: ImportOptions) -> Meaning:
+    """A stated range or direction fills in for a metric whose name says nothing."""
+    if known_metric(name):
+        return meaning
+    higher = options.higher_is_better if meaning.higher_is_better is None else meaning.higher_is_better
+    return replace(meaning, bounds=meaning.bounds or options.bounds, higher_is_better=higher)
 
 
 def _mean(values: Floats, repeats: int) -> Aggregate:

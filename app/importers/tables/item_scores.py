@@ -61,7 +61,8 @@ def in_own_units(
 ) -> None:
     """Turn one metric's percentages into fractions, in place. Any other number stays as it is written."""
     known = known_metric(name)
-    bounds = meaning.bounds or options.bounds or (known.bounds if known else None)
+    stated = None if known and known.is_a_cost else options.bounds
+    bounds = meaning.bounds or stated or (known.bounds if known else None)
     values, as_fraction = scores.values[rows], scores.as_fraction[rows]
     if bounds and bounds[1] == scores.out_of:
         scores.values[rows] = np.where(as_fraction, np.round(values * bounds[1], 9), values)

@@ -35,7 +35,8 @@ def read_records(file: InputFile) -> Table:
         Column(clean_name(key), list(spellings[key]), np.pad(np.array(column), (0, len(lines) - len(column))))
         for key, column in codes.items()
     ]
-    table = Table([column.map(storable) for column in columns], np.array(lines), decimal_mark=".")
+    columns = [column if all(map(str.isprintable, column.values)) else column.map(storable) for column in columns]
+    table = Table(columns, np.array(lines), decimal_mark=".")
     return table.take(np.arange(len(table)))
 
 

@@ -87,7 +87,8 @@ class _Group:
 
     def _bounds(self, entry: Entry) -> Bounds | None:
         out_of = (0.0, float(entry.cell.out_of)) if self.rated and entry.cell.out_of else None
-        return entry.meaning.bounds or out_of or (None if entry.cell.out_of else self.options.bounds)
+        stated = None if entry.cell.out_of or (self.known and self.known.is_a_cost) else self.options.bounds
+        return entry.meaning.bounds or out_of or stated
 
     def _known(self, entry: Entry) -> KnownMetric | None:
         judge = entry.conditions.get("judge", self.options.conditions.get("judge", "n/a"))
@@ -149,13 +150,14 @@ class _Group:
 
     def _question(self, small: list[Entry]) -> AnswerNeeded:
         option = scoped("scale", self.benchmark)
+        as_fraction = f"{small[-1].cell.number.scaleb(2):f}"
         message = _(
             "Scores of at most 1 (lines {lines}) have no unit in a table of percentages: {value} could be "
             "{as_fraction}% or {value}%. Write each with a % sign, or state {option}=100 for percentages or "
             "{option}=1 for fractions.",
             lines=listed([entry.line for entry in small]),
             value=small[-1].cell.number,
-            as_fraction=f"{small[-1].cell.number.scaleb(2):f}",
+            as_fraction=as_fraction,
             option=option,
         )
         return AnswerNeeded(message, field=option)
@@ -179,7 +181,7 @@ class _Group:
             return Scale(power, MetricKind.GRADED if kind in (None, MetricKind.PROPORTION) else kind, bounds, higher)
         is_bare = written is None and self._may_be_share(entry)
         scale = self.bare_scale if is_bare else written
-        if known and known.bounds is None and not known.higher_is_better and not entry.cell.percent and not bounds:
+        if known and known.is_a_cost and not entry.cell.percent and not bounds:
             # The scale says how proportions were written, and a perplexity is none.
             scale = None
         if scale is None and bounds is None:

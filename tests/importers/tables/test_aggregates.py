@@ -167,14 +167,14 @@ def test_scores_from_several_sources_are_not_one_source(tmp_path):
 def test_an_answer_is_remembered_for_the_same_header_and_yields_to_a_stated_one(tmp_path):
     table = "model,benchmark,got\nm,b,0.8\n"
     digest = read_table(tmp_path, table).tables[0].header_digest
-    answers = {"scale@b": "100", "n": "500", "direction": "lower", "column.got": "score", "model": "other"}
+    answers = {"scale@b": "100", "direction": "lower", "column.got": "score"}
     recall = {digest: answers}.__getitem__
     prepared = read_table(tmp_path, table.upper().replace("M,B", "m,b"), "column.GOT=score", recall=recall)
-    assert scores_of(prepared) == {("m", "b"): (0.008, 500)}
+    assert scores_of(prepared) == {("m", "b"): (0.008, None)}
     assert not only_metric(prepared).higher_is_better
     assert "answers_remembered" in codes(prepared)
     overruled = read_table(tmp_path, table, "scale=1", recall=recall)
-    assert scores_of(overruled) == {("m", "b"): (0.8, 500)}
+    assert scores_of(overruled) == {("m", "b"): (0.8, None)}
     assert "scale@b" not in overruled.tables[0].remembered
 
 
@@ -182,3 +182,18 @@ def test_an_unknown_role_gets_a_question_and_the_preview_still_has_the_columns(t
     prepared = read_table(tmp_path, HEAD + "m,b,0.5,10\n", "column.n=size")
     assert question(prepared).option == "column.n"
     assert [column.examples for column in prepared.tables[0].columns] == [["m"], ["b"], ["0.5"], ["10"]]
+
+
+@pytest.mark.parametrize("top", [1, 10])
+@pytest.mark.parametrize("column", ["note", "item_id"])
+def test_a_range_stated_for_ratings_is_not_forced_on_a_perplexity_beside_them(tmp_path, column, top):
+    table = f"model,benchmark,{column},metric,score\nm,chat,a,rating,0.5\nm,wiki,a,perplexity,25.5\n"
+    prepared = read_table(tmp_path, table, f"range=0..{top}")
+    assert [data.run.headline.bounds for data in prepared.runs] == [(0, top), None]
+    assert score_of(prepared.runs[1])[0] == 25.5 and "set_ignored" in codes(prepared)
+
+
+def test_a_corpus_score_is_not_asked_for_its_range(tmp_path):
+    assert "range_unknown" not in codes(
+        read_table(tmp_path, "model,benchmark,comet\nm,b,-3.5\n", "kind=corpus", "column.comet=score")
+    )

@@ -182,3 +182,22 @@ def test_a_table_past_a_limit_is_refused(tmp_path, monkeypatch, limit, row):
     monkeypatch.setattr(limits, limit, 5)
     with pytest.raises(TooLarge):
         read_table(tmp_path, HEAD + "".join(row.format(number) + "\n" for number in range(6)))
+
+
+def test_each_run_keeps_the_range_and_direction_of_its_own_rows(tmp_path):
+    rows = "a,b,q1,4,1..5,higher\na,b,q2,2,,\nk,b,q1,4,,\nk,b,q2,9,1..10,lower\n"
+    runs = read_table(tmp_path, "model,benchmark,item_id,score,range,direction\n" + rows).runs
+    meanings = [(data.run.headline.bounds, data.run.headline.higher_is_better) for data in runs]
+    assert meanings == [((1, 5), True), ((1, 10), False)]
+
+
+def test_each_run_is_read_on_its_own_scale_and_one_run_cannot_have_two(tmp_path):
+    table = "model,benchmark,item_id,score,scale\na,b,q1,50,0-100\na,b,q2,100,%\nk,b,q1,0.5,0-1\nk,b,q2,1,0-1\n"
+    assert scores_of(read_table(tmp_path, table)) == {("a", "b"): (0.75, 2), ("k", "b"): (0.75, 2)}
+    assert "Line 6: Its scale" in refusal(read_table(tmp_path, table + "k,b,q3,0.5,0-100\n"))
+
+
+@pytest.mark.parametrize("text", ["=1", "＝1", "＠a", " +1", "\nA", "\tA"])
+def test_the_apostrophe_that_guards_a_formula_is_taken_off_and_no_other(tmp_path, text):
+    [data] = read_table(tmp_path, f"{HEAD}m,b,\"'{text}\",1\nm,b,'tis,0\n").runs
+    assert set(data.items.ids) == {text.strip(), "'tis"}

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ...domain.items import SUBJECT
 from ...domain.notices.harness_files import RECORD_MISSING
 from ...domain.text import digest
 from ..files import InputFile
@@ -66,12 +67,13 @@ def _run(record: Record, results: list[Result], attached: dict[Result, Instances
             metric.name = f"{metric.name},{result.id or len(part.metrics) + 1}"
         part.metrics[metric.name] = metric
         if instances := attached.get(result):
-            _add(instances, metric.name, part, result.divisor)
+            _add(instances, metric.name, part, result.divisor, every_label=result.is_own_export)
             if metric.reported and metric.reported.n == instances.rows:
                 # That count is of attempts.
                 metric.reported = metric.reported.model_copy(update={"n": len(instances.items)})
     run = joined(record.model, results[0].benchmark, [part], FINGERPRINT_KIND)
     run.recorded, run.reported_by, run.started_at = dict(record.recorded), record.reported_by, record.started_at
+    run.cluster = next((result.cluster for result in results if result.cluster), None)
     run.harness_run_id = record.evaluation_id if record.instances_name else None
     return run
 
@@ -87,12 +89,13 @@ def _run_alone(group: list[Instances]) -> ParsedRun:
     return run
 
 
-def _add(instances: Instances, metric: str, part: Part, divisor: int = 1) -> None:
+def _add(instances: Instances, metric: str, part: Part, divisor: int = 1, every_label: bool = False) -> None:
     # Lines of a score in percent may give each item as 100 or as 1.
     scores = [score for item in instances.items.values() for score in item.scores[SCORE]]
     divisor = divisor if any(score > 1 for score in scores) else 1
     for item_id, item in instances.items.items():
-        copy = Item(item.fingerprint, item.question, item.target, item.labels, item.responses)
+        labels = {name: value for name, value in item.labels.items() if every_label or name == SUBJECT}
+        copy = Item(item.fingerprint, item.question, item.target, labels, item.responses)
         part.items.setdefault(item_id, copy).scores[metric] = [score / divisor for score in item.scores[SCORE]]
     repeats = max(len(item.scores[SCORE]) for item in instances.items.values())
     part.conditions = part.conditions | {"repeats": part.conditions.get("repeats") or repeats}

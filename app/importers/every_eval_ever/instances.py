@@ -65,7 +65,8 @@ def _question(row: Any) -> Item:
     reference, choices = _texts(asked.get("reference")), _texts(asked.get("choices"))
     # `sample_hash` covers the prompt, with its examples and chat template, so it differs between models.
     known = fingerprint(reference, choices) if reference or choices else ""
-    labels = {SUBJECT: as_name(metadata[SUBJECT])} if metadata.get(SUBJECT) else {}
+    labels = {name: value for name, value in metadata.items() if name != "epoch" and isinstance(value, str)}
+    labels |= {SUBJECT: as_name(metadata[SUBJECT])} if metadata.get(SUBJECT) else {}
     return Item(known, str(asked.get("raw", "")), "\n".join(reference), labels)
 
 

@@ -9,11 +9,11 @@ from typing import Any
 from ...domain.conditions import KINDS, describe, kind_of, normalise_key
 from ...domain.errors import InputError
 from ...domain.language import _
-from ...domain.metrics import UNIT, Aggregate, MetricKind
+from ...domain.metrics import UNIT, Aggregate, CountBasis, MetricKind
 from ..files import InputFile
 from ..known_metrics import known_metric
 from ..parsed import ParsedMetric
-from ..parts import aggregate, as_moment, as_name, as_score, is_number
+from ..parts import aggregate, as_count, as_moment, as_name, as_score, is_number
 from ..recorded import pick, without_secrets
 
 _LONGEST_METRIC_NAME = 60
@@ -39,6 +39,8 @@ class Result:
     divisor: int
     metric: ParsedMetric
     conditions: dict[str, object]
+    is_own_export: bool
+    cluster: str | None
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def read_record(file: InputFile, document: Any) -> Record:
     model = document["model_info"]
     texts = {"path": "detailed_evaluation_results.file_path", "by": "source_metadata.source_organization_name"}
     found = {key: as_name(value) for key, value in pick(document, texts).items()}
+    notes = (document.get("source_metadata") or {}).get("additional_details") or {}
     return Record(
         file=file,
         evaluation_id=as_name(document.get("evaluation_id", "")),
@@ -72,7 +75,7 @@ def read_record(file: InputFile, document: Any) -> Record:
         instances_name=found.get("path", "").rpartition("/")[2] or None,
         reported_by=None if found.get("by") == "unknown" else found.get("by"),
         started_at=as_moment(document.get("evaluation_timestamp")),
-        recorded=pick(document, _RECORDED),
+        recorded=pick(document, _RECORDED) | (notes if results[0].is_own_export else {}),
     )
 
 
@@ -103,10 +106,26 @@ def _result(entry: Any, document: Any) -> Result | None:
         divisor = 1 if metric.bounds == UNIT else 100
         metric.kind, metric.bounds = MetricKind.PROPORTION, UNIT
     metric.reported = _reported(entry["score_details"], divisor)
-    conditions = _conditions(entry, document, split)
+    kind = _exported_kind(config)
+    extra = (entry["score_details"].get("details") or {}) if kind else {}
+    if kind and metric.reported:
+        metric.kind, metric.reported = kind, _as_exported(metric.reported, extra)
+    conditions = _conditions(entry, document, split, every_detail=kind is not None)
     metric.conditions = {key: conditions.pop(key) for key in list(conditions) if kind_of(key).of_metric}
-    result_id = entry.get("evaluation_result_id")
-    return Result(result_id and as_name(result_id), name, benchmark, score, divisor, metric, conditions)
+    result_id, cluster = (each and as_name(each) for each in (entry.get("evaluation_result_id"), extra.get("cluster")))
+    return Result(result_id, name, benchmark, score, divisor, metric, conditions, kind is not None, cluster)
+
+
+def _exported_kind(config: Any) -> MetricKind | None:
+    """Only evalmargin's export has this. Its free-form details are conditions and labels, where others' hold seeds."""
+    return next((kind for kind in MetricKind if config.get("additional_details") == {"kind": kind.value}), None)
+
+
+def _as_exported(reported: Aggregate, details: Any) -> Aggregate:
+    fields = reported.model_dump() | {"plus_minus": details.get("plus_minus")}
+    if assumed := as_count(int(details.get("assumed_num_samples", 0))):
+        fields |= {"n": assumed, "n_basis": CountBasis.ASSUMED}
+    return Aggregate.model_validate(fields)
 
 
 def _metric_name(config: Any) -> str:
@@ -129,12 +148,14 @@ def _reported(details: Any, divisor: int) -> Aggregate | None:
     return aggregate(details["score"] / divisor, n, as_score(stderr) / divisor)
 
 
-def _conditions(entry: Any, document: Any, split: str) -> dict[str, object]:
+def _conditions(entry: Any, document: Any, split: str, every_detail: bool) -> dict[str, object]:
     generation = entry.get("generation_config") or {}
     arguments = generation.get("generation_args") or {}
     # Shots and the like have no field, so converters put them among the details.
     details = without_secrets(generation.get("additional_details") or {})
-    conditions = {normalise_key(key): value for key, value in details.items() if normalise_key(key) in KINDS}
+    conditions = {
+        normalise_key(key): value for key, value in details.items() if every_detail or normalise_key(key) in KINDS
+    }
     conditions |= pick(document, {"harness": "eval_library.name", "harness_version": "eval_library.version"})
     conditions |= pick(arguments, ["temperature", "max_tokens", "prompt_template", "reasoning"])
     source = entry.get("source_data") or document.get("source_data")

@@ -23,6 +23,8 @@ class ParsedMetric:
     # Scorer, judge and aggregation.
     conditions: dict[str, object] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
+    # How far `reported` may lie from the mean of `scores`, where the harness rounds more than once.
+    rounding: float = 0.0
 
 
 @dataclass

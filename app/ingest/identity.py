@@ -24,9 +24,11 @@ def identify(data: RunData) -> RunIdentity:
         per_item.update(scores.attempts.astype("<i8", copy=False).tobytes())
         per_item.update(scores.values.astype("<f8", copy=False).tobytes())
     all_scores = (reported, run.item_set, per_item.hexdigest())
+    # Without n, which the per-item files may correct.
+    figures = {name: each | {"n": None} for name, each in reported.items()}
     return RunIdentity(
         whole=digest(names, run.conditions, meaning, run.cluster, all_scores),
-        report=digest(names, reported) if run.harness_run_id and reported else None,
+        report=digest(names, figures) if run.harness_run_id and reported else None,
         content=digest(sorted(file.sha256 for file in run.files), all_scores),
     )
 

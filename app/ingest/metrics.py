@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from ..domain import limits
-from ..domain.conditions import SUBJECT_WEIGHTED, normalise
+from ..domain.conditions import SUBJECT_WEIGHTED, Conditions, normalise
 from ..domain.errors import InputError
 from ..domain.items import SUBJECT, Floats, ItemScores, ItemSet
 from ..domain.language import _
@@ -48,8 +48,9 @@ def settle_metric(
     conditions = normalise(parsed.conditions)
     scores = None if parsed.kind is MetricKind.CORPUS else parsed.scores
     if scores is not None and items is not None and parsed.reported is not None:
-        by_subject = conditions.get("aggregation") == SUBJECT_WEIGHTED
-        scores = _checked_against(parsed.reported, scores, items if by_subject else None, name, notices)
+        scores = _checked_against(
+            parsed.reported, scores, _by_subject(items, conditions), name, parsed.rounding, notices
+        )
     if scores is not None and scores.scored:
         values = scores.values[~np.isnan(scores.values)]
     elif parsed.reported is not None:
@@ -72,8 +73,25 @@ def settle_metric(
     return metric.model_copy(update={"notices": notices}), scores
 
 
+def gives_reported_figure(metric: Metric, scores: ItemScores, items: ItemSet) -> bool:
+    if metric.reported is None or not scores.scored:
+        return False
+    recomputed = _mean(scores.means, _by_subject(items, metric.conditions))
+    return abs(recomputed - metric.reported.value) <= _rounding_of(metric.reported)
+
+
+def _by_subject(items: ItemSet, conditions: Conditions) -> ItemSet | None:
+    """The items, where their subjects weigh equally."""
+    return items if conditions.get("aggregation") == SUBJECT_WEIGHTED else None
+
+
 def _checked_against(
-    reported: Aggregate, scores: ItemScores, by_subject: ItemSet | None, name: str, notices: list[Notice]
+    reported: Aggregate,
+    scores: ItemScores,
+    by_subject: ItemSet | None,
+    name: str,
+    rounding: float,
+    notices: list[Notice],
 ) -> ItemScores | None:
     if reported.n is not None and scores.attempted < reported.n:
         notices.append(SAMPLES_INCOMPLETE(metric=name, found=scores.attempted, expected=reported.n))
@@ -81,7 +99,7 @@ def _checked_against(
     if not scores.scored:
         return None
     recomputed = _mean(scores.means, by_subject)
-    if abs(recomputed - reported.value) <= _rounding_of(reported):
+    if abs(recomputed - reported.value) <= max(rounding, _rounding_of(reported)):
         return scores
     if reported.n is None:
         # With no count to check, missing rows are the likeliest cause.
@@ -117,25 +135,34 @@ def _bounds(
         if stated and stated != declared:
             notices.append(SET_IGNORED(key="range", stated=_spell(stated), in_file=_spell(declared)))
         return declared
-    if stated:
-        if not holds(stated):
-            message = _(
-                "The scores of {metric} run from {lowest:g} to {highest:g}, outside the stated range {range}. "
-                "Correct the range.",
-                metric=parsed.name,
-                lowest=values.min(),
-                highest=values.max(),
-                range=_spell(stated),
-            )
-            raise InputError(message, field="range")
+    if stated and holds(stated):
         return stated
-    if declared:
+    # A range stated for a whole upload is meant for its ratings, and not for a perplexity beside them.
+    if stated and known and not declared and not answers.insisted.bounds:
+        in_file = f"{values.max() if values.max() > stated[1] else values.min():g}"
+        notices.append(SET_IGNORED(key="range", stated=_spell(stated), in_file=in_file))
+    elif stated:
+        raise outside_stated_range(parsed.name, values, _spell(stated))
+    elif declared:
         notices.append(OUT_OF_RANGE(metric=parsed.name, low=declared[0], high=declared[1]))
     elif per_item and known is None and holds(UNIT):
         return UNIT
-    elif known is None:
+    # A corpus score's interval comes from its standard error, which a range would not improve.
+    elif known is None and parsed.kind is not MetricKind.CORPUS:
         notices.append(RANGE_UNKNOWN(metric=parsed.name))
     return None
+
+
+def outside_stated_range(metric: str, values: Floats, stated: str | None) -> InputError:
+    message = _(
+        "The scores of {metric} run from {lowest:g} to {highest:g}, outside the stated range {range}. "
+        "Correct the range.",
+        metric=metric,
+        lowest=values.min(),
+        highest=values.max(),
+        range=stated,
+    )
+    return InputError(message, field="range")
 
 
 def _kind(parsed: ParsedMetric, bounds: Bounds | None, item_values: Floats | None, answers: Answers) -> MetricKind:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..domain import limits
-from ..domain.errors import AnswerNeeded, InputError, TooLarge
+from ..domain.errors import AnswerNeeded, InputError
 from ..domain.language import _
 from ..domain.notices import Notice
 from ..domain.notices.importing import NO_SCORE
 from ..domain.runs import Run, RunData
 from ..domain.text import digest
+from ..importers.collector import check_run_count
 from ..importers.files import InputFile
 from ..importers.formats import read_files
 from ..importers.parsed import ParsedRun
@@ -69,8 +69,7 @@ def read(files: Sequence[InputFile], scratch: Path, reading: Reading, memory: Me
     read_files(plain, reading)
     if memory:
         memory.answer_questions(plain, reading)
-    if len(reading.runs) > limits.RUNS:
-        raise TooLarge(_("One import can hold at most {limit:,} runs.", limit=limits.RUNS))
+    check_run_count(len(reading.runs))
 
 
 def settle(found: Reading, delivery: Delivery, find_stored: FindByHarnessId) -> Prepared:
@@ -132,7 +131,7 @@ def _complete_stored(reading: Reading, find_stored: FindByHarnessId, prepared: P
             if not pieces:
                 continue
             claimed.update(map(id, pieces))
-            data = late_samples.completed(run, pieces)
+            data = late_samples.completed(run, pieces, prepared.notices)
             if data.scores or run.item_set:
                 prepared.completions.append(data)
             else:

@@ -1,6 +1,6 @@
 """Settle a parsed run: apply what a person stated, and normalise names and conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from secrets import token_hex
@@ -154,13 +154,16 @@ def _cluster(parsed: ParsedRun, options: ImportOptions) -> str | None:
     stated = options.get("cluster")
     labels = parsed.items.labels if parsed.items else {}
     if stated and stated not in labels:
-        message = _(
-            "Its items have no label “{name}” to cluster by. Their labels are: {labels}.",
-            name=stated,
-            labels=", ".join(labels) or "–",
-        )
-        raise AnswerNeeded(message, field="cluster")
+        raise AnswerNeeded(no_such_label(stated, labels), field="cluster")
     return stated or (parsed.cluster if parsed.cluster in labels else None)
+
+
+def no_such_label(name: str, labels: Iterable[str]) -> str:
+    return _(
+        "Its items have no label “{name}” to cluster by. Their labels are: {labels}.",
+        name=name,
+        labels=", ".join(labels) or "–",
+    )
 
 
 def _quoted(value: ConditionValue) -> ConditionValue:

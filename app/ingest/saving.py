@@ -94,7 +94,13 @@ def _is_same_run(stored: Run, arrived: Run) -> bool:
     """Of two runs with one harness id and report: whether they differ at most in having per-item scores."""
     if stored.item_set and arrived.item_set:
         return {file.sha256 for file in arrived.files} <= {file.sha256 for file in stored.files} and not arrived.stated
-    return bool(stored.item_set or arrived.item_set) or not arrived.stated
+    if stored.item_set or arrived.item_set:
+        return True
+    return not arrived.stated and _counts(stored) == _counts(arrived)
+
+
+def _counts(run: Run) -> set[int | None]:
+    return {metric.reported.n for metric in run.metrics if metric.reported}
 
 
 def _for_stored(stored: Run, arrived: RunData, identity: RunIdentity) -> Step:

@@ -1,6 +1,8 @@
 """Waivers saved for a benchmark."""
 
-from sqlalchemy import Column, String, Table, Text, delete, insert, select
+from collections.abc import Iterable
+
+from sqlalchemy import Column, String, Table, Text, delete, insert, select, update
 
 from ..domain.text import clean_name
 from ..domain.waivers import Waiver
@@ -28,3 +30,7 @@ def add_waiver(tx: Transaction, benchmark: str, waiver: Waiver) -> None:
 
 def remove_waiver(tx: Transaction, waiver_id: str) -> bool:
     return tx.connection.execute(delete(waivers).where(waivers.c.id == clean_name(waiver_id))).rowcount > 0
+
+
+def move_waivers(tx: Transaction, benchmarks: Iterable[str], into: str) -> None:
+    tx.connection.execute(update(waivers).where(waivers.c.benchmark.in_(benchmarks)).values(benchmark=into))

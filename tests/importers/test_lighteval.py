@@ -1,6 +1,8 @@
 import pytest
 
+from app.domain.metrics import MetricKind
 from app.importers.formats import read_files
+from app.importers.known_metrics import known_metric
 from app.importers.reading import Reading
 from app.importers.unpack import files_under
 from app.ingest.late_samples import belongs_to, completed
@@ -47,7 +49,7 @@ def test_later_details_complete_the_run_as_if_they_had_come_with_it(tmp_path, fl
     read_files(files_under([tmp_path / "details"]), reading)
     [late] = reading.runs
     assert late.samples_only and late.harness_run_id == stored.run.harness_run_id and belongs_to(late, stored.run)
-    assert scores_of(completed(stored.run, [late])) == scores_of(whole)
+    assert scores_of(completed(stored.run, [late], [])) == scores_of(whole)
 
 
 def test_names_as_windows_copies_them_still_link(tmp_path):
@@ -79,3 +81,8 @@ def test_a_corpus_metric_is_not_averaged_over_items(tmp_path):
     metric = {"metric_name": "em", "category": "LOGPROBS", "corpus_level_fn": "matthews_corrcoef"}
     [data] = read(lighteval(tmp_path, config={"metrics": [metric]})).runs
     assert (data.scores, data.run.headline.kind, data.run.conditions["temperature"]) == ({}, "corpus", "n/a")
+
+
+@pytest.mark.parametrize("name", ["extractive_match", "pqem", "math_pass@1:4_samples", "pass@k:k=1&n=4", "maj@8"])
+def test_its_reasoning_metrics_are_known_as_shares_of_items(name):
+    assert known_metric(name).kind is MetricKind.PROPORTION

@@ -102,3 +102,19 @@ NO_SCORE = NoticeKind(
     N_("no score"),
     N_("{file} has no score for {model} on {benchmark}, so that run is left out."),
 )
+SAMPLES_UNMATCHED = NoticeKind(
+    "samples_unmatched",
+    Severity.WARNING,
+    N_("samples not matched"),
+    N_(
+        "The per-item files for {model} on {benchmark} hold {found}, and it is not clear which of these belongs to "
+        "{metrics}. The run is left as it was."
+    ),
+    N_("Upload them together with their results file."),
+)
+METRICS_WITHOUT_SAMPLES = NoticeKind(
+    "metrics_without_samples",
+    Severity.INFO,
+    N_("no samples"),
+    N_("The per-item files for {model} on {benchmark} hold no scores for {metrics}, so the reported score is used."),
+)

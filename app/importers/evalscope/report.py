@@ -58,7 +58,7 @@ class Report:
         return [metric for metric in self.metrics if subset in metric.subsets]
 
     def settle_overall(self, metric: ParsedMetric) -> None:
-        """Give the report's own figure, unless items are to be checked against the subsets' less rounded mean."""
+        """Give the report's own figure, by which a run is known again when its reviews follow."""
         overall = next(each.overall for each in self.metrics if each.name == metric.name)
         if metric.reported is None or not aggregate(overall):
             return
@@ -66,8 +66,7 @@ class Report:
             # The benchmark has a formula of its own.
             metric.kind, metric.scores = MetricKind.CORPUS, None
             metric.conditions.pop("aggregation", None)
-        if metric.scores is None or metric.scores.attempted < (metric.reported.n or 0):
-            metric.reported = metric.reported.model_copy(update={"value": overall})
+        metric.reported, metric.rounding = metric.reported.model_copy(update={"value": overall}), _TWO_ROUNDINGS
 
 
 def is_report(file: InputFile) -> bool:

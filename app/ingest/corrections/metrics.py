@@ -17,7 +17,7 @@ from ...importers.tables.aggregates import Z_95
 from ...store.database import Transaction
 from ...store.score_names import copy_scores
 from ...store.scores import load_scores
-from ..metrics import LARGEST_SCORE
+from ..metrics import LARGEST_SCORE, outside_stated_range
 from .changes import RunChanges
 from .draft import Draft, settled
 
@@ -74,15 +74,7 @@ def _correct_scale(draft: Draft, metric: Metric, values: Floats, changes: RunCha
         bounds = parse_range(changes.range) if changes.range else None
     if draft.record("range", range_text(metric.bounds), range_text(bounds), metric.name):
         if bounds and not -LARGEST_SCORE <= bounds[0] <= values.min() <= values.max() <= bounds[1] <= LARGEST_SCORE:
-            message = _(
-                "The scores of {metric} run from {lowest:g} to {highest:g}, outside the stated range {range}. "
-                "Correct the range.",
-                metric=metric.name,
-                lowest=values.min(),
-                highest=values.max(),
-                range=changes.range,
-            )
-            raise InputError(message, field="range")
+            raise outside_stated_range(metric.name, values, changes.range)
         notices = settled(notices, "range", (RANGE_UNKNOWN, OUT_OF_RANGE, READ_AS_RATING))
         notices += [] if bounds else [RANGE_UNKNOWN(metric=metric.name)]
 

@@ -11,6 +11,9 @@ from ...domain.runs import Run
 from ...store.database import Transaction
 from ...store.runs import require_runs, runs_named
 from ...store.scores import load_items
+from ...store.suites import all_suites, put_suite
+from ...store.waivers import move_waivers
+from ..runs import no_such_label
 from .changes import RunChanges
 from .conditions import Conflict, checked_conditions, fill_conditions, state_condition
 from .draft import Draft, save_drafts
@@ -79,7 +82,23 @@ def merge_names(tx: Transaction, field: str, names: Collection[str], into: str, 
     runs = runs_named(tx, field, set(names))
     if missing := set(names) - {getattr(run, field) for run in runs} - {into}:
         raise NotFound(_("No run has the name “{name}”.", name=min(missing)))
+    if field == "benchmark":
+        move_waivers(tx, names, into)
+        _move_suite_parts(tx, names, into)
     return _set_on_all(tx, runs, field, into, by)
+
+
+def _move_suite_parts(tx: Transaction, names: Collection[str], into: str) -> None:
+    """A suite can list a benchmark only once. One with two of these names is left for a person to mend."""
+    for suite in all_suites(tx):
+        listed = [part.benchmark for part in suite.parts if part.benchmark in names or part.benchmark == into]
+        if len(listed) == 1:
+            parts = [
+                part.model_copy(update={"benchmark": into}) if part.benchmark in listed else part
+                for part in suite.parts
+            ]
+            known_runs = {into if name in listed else name: run_ids for name, run_ids in suite.known_runs.items()}
+            put_suite(tx, suite.model_copy(update={"parts": parts, "known_runs": known_runs}))
 
 
 def _set_on_all(tx: Transaction, runs: Sequence[Run], field: str, value: bool | str, by: str | None) -> Changed:
@@ -92,10 +111,5 @@ def _set_on_all(tx: Transaction, runs: Sequence[Run], field: str, value: bool | 
 def _cluster(tx: Transaction, run: Run, label: str | None) -> str | None:
     labels = load_items(tx, run.item_set).labels if run.item_set else {}
     if label and label not in labels:
-        message = _(
-            "Its items have no label “{name}” to cluster by. Their labels are: {labels}.",
-            name=label,
-            labels=", ".join(labels) or "–",
-        )
-        raise InputError(message, field="cluster")
+        raise InputError(no_such_label(label, labels), field="cluster")
     return label or None

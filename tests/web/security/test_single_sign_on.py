@@ -95,9 +95,9 @@ def test_an_id_token_that_fails_any_check_is_refused(team, provider, caplog):
 def test_an_answer_works_only_in_the_browser_that_asked_for_it(team, provider):
     first = httpx.URL(way_back(team, provider, MEMBER))
     second = httpx.URL(way_back(team, provider, MEMBER))
-    assert team.get(first).status_code == 400
-    assert team.get(first.copy_set_param("state", second.params["state"])).status_code == 502
-    assert team.get(second.copy_remove_param("code")).status_code == 401
+    assert team.get(str(first)).status_code == 400
+    assert team.get(str(first.copy_set_param("state", second.params["state"]))).status_code == 502
+    assert team.get(str(second.copy_remove_param("code"))).status_code == 401
     assert status_of(team) == 401
-    assert team.get(second).status_code == 303
-    assert team.get(second).status_code == 400
+    assert team.get(str(second)).status_code == 303
+    assert team.get(str(second)).status_code == 400

@@ -10,8 +10,9 @@ from ..domain.metrics import MetricKind
 from ..domain.notices.harness_files import MODEL_FROM_PATH
 from .files import InputFile
 from .parsed import ParsedMetric, ParsedRun
-from .parts import Item, Part, aggregate, as_name, joined
+from .parts import Item, Part, joined
 from .reading import Format, Reading
+from .values import aggregate, as_name
 
 METRIC = "pass@1"
 _PASSED = {"pass": True, "success": True, "fail": False, "failed": False, "timeout": False, "timed out": False}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..domain.errors import InputError
 from ..domain.language import _
 from .evalplus import EVALPLUS
 from .evalscope import EVALSCOPE
@@ -41,8 +42,18 @@ def read_files(files: Sequence[InputFile], reading: Reading) -> None:
             continue
         reader = next((each for each in FORMATS if each.recognises(file)), None)
         if reader is None:
-            reading.skip(file, _("It is not a results file or a table of a known format."))
+            reading.skip(file, _why_unknown(file))
         else:
             claimed.setdefault(reader, []).append(file)
     for reader, its_files in claimed.items():
         reader.read(its_files, reading)
+
+
+def _why_unknown(file: InputFile) -> str:
+    """JSON that was broken by hand cannot be recognised, but its fault can be named."""
+    if file.path.suffix.lower() in (".json", ".jsonl"):
+        try:
+            file.document()
+        except InputError as error:
+            return str(error)
+    return _("It is not a results file or a table of a known format.")

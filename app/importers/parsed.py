@@ -9,6 +9,10 @@ from ..domain.notices import Notice
 from ..domain.texts import TextChunk
 from .files import InputFile
 
+UNNAMED_METRIC = "score"
+# Reports round to four decimals at the coarsest.
+ROUNDING = 5.1e-5
+
 
 @dataclass
 class ParsedMetric:
@@ -23,8 +27,8 @@ class ParsedMetric:
     # Scorer, judge and aggregation.
     conditions: dict[str, object] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
-    # How far `reported` may lie from the mean of `scores`, where the harness rounds more than once.
-    rounding: float = 0.0
+    # How far `reported` may lie from the mean of `scores`.
+    rounding: float = ROUNDING
 
 
 @dataclass

@@ -5,10 +5,7 @@ A part is read whole before it joins a run, so a broken file leaves nothing half
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from typing import Any
 
 from ..domain.conditions import ITEM_WEIGHTED
 from ..domain.items import SUBJECT
@@ -18,6 +15,7 @@ from ..domain.texts import ItemText, zstd
 from .collector import ItemCollector, check_repeat_count
 from .files import InputFile
 from .parsed import ParsedMetric, ParsedRun
+from .values import as_score, total
 
 _LONG_RESPONSE = 2000
 
@@ -76,49 +74,6 @@ class Part:
         """Add a metric for each score that the items hold and no report has named."""
         for name in scored_metrics(self.items):
             self.metrics.setdefault(name, ParsedMetric(name))
-
-
-def as_score(value: object) -> float:
-    """NaN is unscored. The error names no value, as a misplaced one may be a secret."""
-    if value is None:
-        return math.nan
-    if not isinstance(value, int | float):
-        raise TypeError(f"a score is of type {type(value).__name__}")
-    return float(value)
-
-
-def as_name(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise TypeError(f"a name or id is of type {type(value).__name__}")
-    return str(value)
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)
-
-
-def as_count(value: Any) -> int | None:
-    """A positive whole number. Harnesses write -1 or 0 where they do not know."""
-    return int(value) if is_number(value) and 1 <= value < 2**53 and value == int(value) else None
-
-
-def as_moment(timestamp: Any) -> datetime | None:
-    """Seconds since 1970, or ISO 8601."""
-    with suppress(ValueError, TypeError, OverflowError, OSError):
-        return datetime.fromtimestamp(float(timestamp), UTC)
-    with suppress(ValueError, TypeError):
-        return datetime.fromisoformat(timestamp)
-    return None
-
-
-def total(counts: Iterable[object]) -> int | None:
-    return as_count(sum(as_count(count) or 0 for count in counts))
-
-
-def aggregate(value: Any, n: object = None, stderr: Any = None) -> Aggregate | None:
-    if not math.isfinite(as_score(value)):
-        return None
-    return Aggregate(value=value, n=as_count(n), stderr=stderr if is_number(stderr) and stderr >= 0 else None)
 
 
 def scored_metrics(items: Mapping[str, Item]) -> list[str]:

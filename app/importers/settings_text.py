@@ -1,7 +1,6 @@
 """A harness's settings as the text of a condition or a model's name."""
 
 import json
-import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +11,6 @@ from ..domain.text import digest
 # The value of `subset` where no limit was set.
 WHOLE_DATASET = "all"
 
-_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _LOCAL_PATH = re.compile(r"(?:\.{0,2}/|~/|[A-Za-z]:[\\/])[^\n{}]*[\\/]([^\n\\/{}]+)[\\/]?")
 _ADAPTERS = ("peft", "delta", "lora_local_path")
@@ -49,13 +47,6 @@ def without_folders(value: Any) -> Any:
 def short_digest(value: object) -> str:
     """Stands for a setting that is too long to show."""
     return f"sha256:{digest(value)[:10]}"
-
-
-def finite(value: object) -> float | None:
-    """A number, also one written as text, or None for "N/A", NaN and the like."""
-    if isinstance(value, str) and _NUMBER.fullmatch(value):
-        value = float(value)
-    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
 
 
 def is_on(value: object) -> bool:

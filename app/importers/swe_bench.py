@@ -12,8 +12,9 @@ from ..domain.notices.harness_files import COUNT_FROM_SPLIT, ERRORS_UNRESOLVED, 
 from ..domain.options import ImportOptions
 from .files import InputFile
 from .parsed import ParsedMetric, ParsedRun
-from .parts import Item, Part, as_count, as_name, is_number, joined
+from .parts import Item, Part, joined
 from .reading import Format, Reading
+from .values import as_count, as_name, is_number
 
 METRIC = "resolved"
 _SPLITS = {"verified": ("SWE-bench Verified", 500), "lite": ("SWE-bench Lite", 300), "test": ("SWE-bench", 2294)}

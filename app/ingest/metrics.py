@@ -23,10 +23,8 @@ from ..domain.notices.importing import (
 from ..domain.options import ImportOptions
 from ..domain.text import clean_name
 from ..importers.known_metrics import known_metric
-from ..importers.parsed import ParsedMetric
+from ..importers.parsed import ROUNDING, ParsedMetric
 
-# Reports round to four decimals at the coarsest, unless the digits as typed say otherwise.
-ROUNDING = 5.1e-5
 # Far past any real score, and small enough that its cube is still a float.
 LARGEST_SCORE = 1e60
 

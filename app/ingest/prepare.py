@@ -45,7 +45,7 @@ class Prepared:
             asked = dict.fromkeys(f"{question.file}: {question.message}" for question in self.questions)
             raise AnswerNeeded("\n".join(map(without_secrets, asked)), field=self.questions[0].option)
         if not self.runs and not self.completions:
-            reasons = [notice.message for notice in self.notices]
+            reasons = dict.fromkeys(notice.message for notice in self.notices)
             raise InputError("\n".join([_("No results were found, so nothing was stored."), *reasons]), field="files")
 
 

@@ -15,12 +15,11 @@ from ..domain.notices.importing import SAMPLES_MISSING, SET_CONTRADICTS_FILE, SE
 from ..domain.options import ImportOptions
 from ..domain.runs import Run, RunData
 from ..domain.text import clean_name, storable
-from ..importers.parsed import ParsedMetric, ParsedRun
+from ..importers.parsed import UNNAMED_METRIC, ParsedMetric, ParsedRun
 from ..importers.recorded import without_secrets
 from .identity import with_id
 from .metrics import Answers, settle_metric
 
-UNNAMED_METRIC = "score"
 QUOTED_LENGTH = 60
 RECORDED_LENGTH = 2000
 

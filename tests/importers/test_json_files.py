@@ -6,6 +6,7 @@ import pytest
 from app.domain import limits
 from app.domain.errors import InputError, TooLarge
 from app.importers.files import HEAD_BYTES, InputFile
+from tests.importers.table_files import read_table, refusal
 
 ROWS = [{"a": 1, "text": "한글\u2028"}, {"a": [2, {"b": None}]}, {"a": 3}]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
@@ -89,3 +90,8 @@ def test_keys_are_found_in_a_cut_file_and_beyond_the_head(file_of):
 def test_a_document_is_parsed_once_for_recognising_and_reading(file_of):
     file = file_of('{"a": [1]}')
     assert file.first_value is file.document()
+
+
+@pytest.mark.parametrize(("text", "line"), [('{"date": 1,\n"hash": 2,}', 2), ('// edited\n{"date": 1}', 1)])
+def test_json_too_broken_to_recognise_is_skipped_with_its_line(tmp_path, text, line):
+    assert f"broken or cut short on line {line}" in refusal(read_table(tmp_path, text, name="results.json"))

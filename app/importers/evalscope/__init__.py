@@ -10,8 +10,9 @@ from ...domain.notices.harness_files import COUNT_MAY_HOLD_REPEATS, MODEL_FROM_F
 from ...domain.text import digest
 from ..files import InputFile
 from ..parsed import ParsedRun
-from ..parts import Item, Part, as_count, joined
+from ..parts import Item, Part, joined
 from ..reading import Format, Reading
+from ..values import as_count
 from .config import conditions_in, is_config, read_config
 from .report import Report, is_report, read_report
 from .reviews import is_predictions, is_reviews, read_reviews

@@ -9,8 +9,8 @@ from ...domain.language import _
 from ...domain.metrics import UNIT, Aggregate, Bounds, MetricKind
 from ..files import InputFile
 from ..parsed import ParsedMetric
-from ..parts import aggregate, as_count, as_name, as_score
 from ..recorded import pick, without_secrets
+from ..values import aggregate, as_count, as_name, as_score
 
 # A report rounds each subset to four decimals, and then their mean.
 _TWO_ROUNDINGS = 1.1e-4

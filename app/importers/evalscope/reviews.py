@@ -4,7 +4,8 @@ from typing import Any
 
 from ..collector import fingerprint
 from ..files import InputFile
-from ..parts import Item, as_name
+from ..parts import Item
+from ..values import as_name
 
 
 def is_reviews(file: InputFile) -> bool:

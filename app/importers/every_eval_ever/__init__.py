@@ -8,14 +8,13 @@ from ...domain.items import SUBJECT
 from ...domain.notices.harness_files import RECORD_MISSING
 from ...domain.text import digest
 from ..files import InputFile
-from ..parsed import ParsedMetric, ParsedRun
+from ..parsed import ROUNDING, ParsedMetric, ParsedRun
 from ..parts import Item, Part, joined, mean_score
 from ..reading import Format, Reading
 from .instances import SCORE, Instances, is_instances, read_instances
 from .record import Record, Result, is_record, read_record
 
 FINGERPRINT_KIND = "every-eval-ever"
-_ROUNDING = 5.1e-5
 
 
 def read(files: Sequence[InputFile], reading: Reading) -> None:
@@ -55,7 +54,7 @@ def _result_of(instances: Instances, records: Sequence[Record]) -> Result | None
         matches = [result for result in results if instances.name in (result.name, result.benchmark)]
     if len(matches) > 1:
         mean = mean_score(instances.items, SCORE)
-        matches = [result for result in matches if math.isclose(result.score, mean, abs_tol=_ROUNDING)]
+        matches = [result for result in matches if math.isclose(result.score, mean, abs_tol=ROUNDING)]
     return matches[0] if len(matches) == 1 else None
 
 

@@ -9,8 +9,9 @@ from ...domain.language import _
 from ...domain.options import ImportOptions
 from ..collector import fingerprint
 from ..files import InputFile
-from ..parts import Item, as_count, as_name
+from ..parts import Item
 from ..recorded import without_secrets
+from ..values import as_count, as_name
 
 SCORE = "score"
 

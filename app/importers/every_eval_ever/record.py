@@ -13,8 +13,8 @@ from ...domain.metrics import UNIT, Aggregate, CountBasis, MetricKind
 from ..files import InputFile
 from ..known_metrics import known_metric
 from ..parsed import ParsedMetric
-from ..parts import aggregate, as_count, as_moment, as_name, as_score, is_number
 from ..recorded import pick, without_secrets
+from ..values import aggregate, as_count, as_moment, as_name, as_score, is_number
 
 _LONGEST_METRIC_NAME = 60
 # The project's HELM and Inspect converters put the metric into the evaluation's name.

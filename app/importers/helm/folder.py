@@ -11,8 +11,9 @@ from ...domain.metrics import UNIT, Aggregate, MetricKind
 from ..collector import fingerprint
 from ..files import InputFile
 from ..parsed import ParsedMetric
-from ..parts import Item, Part, aggregate, as_name, as_score, is_number, scored_metrics, total
+from ..parts import Item, Part, scored_metrics
 from ..reading import Reading
+from ..values import aggregate, as_name, as_score, is_number, total
 from .spec import RunSpec
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...domain.conditions import NOT_APPLICABLE, describe
-from ..parts import as_count, as_name
 from ..recorded import pick, without_secrets
 from ..settings_text import WHOLE_DATASET, as_lines, without_folders
+from ..values import as_count, as_name
 
 _SUBJECT_ARGUMENTS = ("subject", "subset")
 _TEMPLATE = (

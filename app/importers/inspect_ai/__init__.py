@@ -10,7 +10,7 @@ from .. import zips
 from ..files import InputFile
 from ..parsed import ParsedRun
 from ..reading import Format, Reading
-from ..settings_text import finite
+from ..values import finite
 from .conditions import NO_MODEL, Setup
 from .log import open_log
 from .metrics import Scoring, clusters_in

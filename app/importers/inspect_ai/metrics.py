@@ -14,7 +14,7 @@ from ...domain.metrics import Aggregate, MetricKind
 from ...domain.notices.harness_logs import SCORES_COUNTED_AS_ZERO, SCORES_UNREADABLE, SELF_GRADED
 from ..collector import as_item_id
 from ..parsed import ParsedMetric
-from ..settings_text import finite
+from ..values import finite
 from .conditions import OWN_JUDGE, PASS_FAIL_SCORERS, Setup
 from .log import Log
 from .reducers import MEAN, built_in

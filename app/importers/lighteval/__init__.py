@@ -9,8 +9,9 @@ from ...domain.errors import InputError
 from ...domain.language import _
 from ..files import InputFile
 from ..parsed import ParsedRun
-from ..parts import Part, as_moment, joined
+from ..parts import Part, joined
 from ..reading import Format, Reading
+from ..values import as_moment
 from .details import is_details, read_details, task_named_in
 from .results import Results, Task, read_results
 

@@ -12,7 +12,8 @@ from ...domain.language import _
 from ...domain.metrics import MetricKind
 from ..collector import check_item_count, fingerprint
 from ..files import InputFile
-from ..parts import Item, Part, as_count, scored_metrics
+from ..parts import Item, Part, scored_metrics
+from ..values import as_count
 
 _NESTED = {"doc", "metric", "model_response"}
 _FLAT = {"example", "full_prompt", "metrics"}

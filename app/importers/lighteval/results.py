@@ -10,9 +10,10 @@ from ...domain.language import _
 from ...domain.metrics import MetricKind
 from ..files import InputFile
 from ..parsed import ParsedMetric
-from ..parts import Part, aggregate, as_count, as_name, is_number
+from ..parts import Part
 from ..recorded import pick, without_secrets
 from ..settings_text import WHOLE_DATASET, as_lines, model_identity, without_addresses, without_folders
+from ..values import aggregate, as_count, as_name, is_number
 
 # Older versions write a metric's category as its number: the perplexities, then the kinds of multiple choice.
 _BY_LIKELIHOOD = {"LOGPROBS", "PERPLEXITY", "1", "2", "8", "9", "10"}

@@ -10,13 +10,13 @@ from ..settings_text import (
     WHOLE_DATASET,
     adapters_in,
     as_lines,
-    finite,
     is_on,
     model_identity,
     short_digest,
     without_addresses,
     without_folders,
 )
+from ..values import finite
 from .results import Benchmark, MetricKey, Results, Task
 
 # The known parts of a template that is otherwise unknown: a change in them is still a known difference.

@@ -10,9 +10,8 @@ from typing import Any
 from ...domain.metrics import Aggregate
 from ...domain.text import digest
 from ..files import InputFile
-from ..parts import as_count
 from ..recorded import arguments, without_secrets
-from ..settings_text import finite
+from ..values import as_count, finite
 
 NO_FILTER = "none"
 TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\dT\d\d)[-:_](\d\d)[-:_](\d\d(?:\.\d+)?)")

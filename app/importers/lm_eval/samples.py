@@ -13,7 +13,7 @@ from ...domain.notices.harness_logs import SAMPLES_CUT_SHORT, SAMPLES_REPEATED
 from ...domain.texts import ItemText, TextChunk, TextPacker
 from ..collector import FINGERPRINT_LENGTH, as_item_id, check_item_count, check_repeat_count, fingerprint
 from ..files import InputFile
-from ..settings_text import finite
+from ..values import finite
 from .results import TIMESTAMP, MetricKey, Task
 
 SAMPLES_NAME = re.compile(rf"samples_(.+)_{TIMESTAMP.pattern}")

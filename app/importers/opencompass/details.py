@@ -8,7 +8,8 @@ from typing import Any
 
 from ..collector import fingerprint
 from ..files import InputFile
-from ..parts import Item, is_number
+from ..parts import Item
+from ..values import is_number
 
 CORRECT = "correct"
 

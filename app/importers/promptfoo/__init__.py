@@ -13,9 +13,10 @@ from ...domain.notices.harness_files import TESTS_WITHOUT_ASSERTIONS
 from ..collector import fingerprint
 from ..files import InputFile
 from ..parsed import ParsedMetric, ParsedRun
-from ..parts import Item, Part, aggregate, as_count, as_name, is_number, joined, total
+from ..parts import Item, Part, joined
 from ..reading import Format, Reading
 from ..recorded import pick, without_secrets
+from ..values import aggregate, as_count, as_name, is_number, total
 from .conditions import assertions_in, metric_conditions, run_conditions
 from .output import Output, is_output, read_output
 

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from ..files import InputFile
-from ..parts import as_count, as_name
 from ..recorded import pick
+from ..values import as_count, as_name
 
 _ROW_KEYS = ("promptIdx", "testIdx", "testCase", "success")
 

@@ -28,6 +28,14 @@ def average_rows(models: Column | None, benchmarks: Column | None, scores: Colum
     return rows
 
 
+def grand_totals(models: Column | None, benchmarks: Column | None) -> dict[int, str]:
+    """Rows such as “Total” whose benchmark is empty, and must not be filled in from the row above."""
+    if models is None or benchmarks is None:
+        return {}
+    pairs = enumerate(zip(models.cells(), benchmarks.cells(), strict=True))
+    return {row: plain(model) for row, (model, benchmark) in pairs if not benchmark and _TOTAL.fullmatch(plain(model))}
+
+
 def _derived(named: set[str], names: Column, others: Column, scores: Column) -> set[str]:
     """In a long table, “Total” is a name like any other unless it could come from the rows beside it."""
     beside: dict[str, list[Decimal]] = defaultdict(list)

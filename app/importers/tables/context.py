@@ -20,7 +20,6 @@ from .headings import Heading, read_file_name, read_heading, read_range, shots_i
 from .layout import Layout
 from .roles import role_of, without_role, word_of
 
-UNNAMED_METRIC = "score"
 CONDITION_ROLES = (*KINDS, "condition")
 _QUOTED_LENGTH = 40
 _VERSIONED = re.compile(r"(.+?)[ @=]+(v?\d+(?:\.\w+)+|(?=[a-f]*\d)[0-9a-f]{7,40})")

@@ -12,10 +12,10 @@ from ...domain.metrics import CountBasis
 from ...domain.notices.tables import AVERAGES_LEFT_OUT, CELLS_UNREAD, ROWS_WITHOUT_SCORE
 from ...domain.text import clean_name
 from ..collector import check_run_count
-from .averages import average_rows
+from ..parsed import UNNAMED_METRIC
+from .averages import average_rows, grand_totals
 from .cells import Cell, is_missing, is_score, parse_score, parse_whole, plain
 from .context import (
-    UNNAMED_METRIC,
     Context,
     at_line,
     cell_at,
@@ -67,6 +67,7 @@ class _Entries:
     def read(self) -> Iterator[Entry]:
         rows, averages = [], [each.header for each in self.layout.all("ignore") if is_average(each.header)]
         derived = average_rows(self.models, self.benchmarks, self.scores[0]) if self.scores else {}
+        derived |= grand_totals(self.layout.one("model"), self.layout.one("benchmark"))
         unscored = []
         for row in range(len(self.layout.table)):
             if row in derived:

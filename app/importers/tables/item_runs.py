@@ -23,19 +23,9 @@ from ...domain.options import ImportOptions
 from ...domain.text import clean_name
 from ..collector import check_run_count
 from ..known_metrics import known_metric
-from ..parsed import ParsedMetric, ParsedRun
+from ..parsed import UNNAMED_METRIC, ParsedMetric, ParsedRun
 from .cells import parse_score, plain
-from .context import (
-    UNNAMED_METRIC,
-    Context,
-    Meaning,
-    at_line,
-    cell_at,
-    condition_columns,
-    listed,
-    read_conditions,
-    split_conditions,
-)
+from .context import Context, Meaning, at_line, cell_at, condition_columns, listed, read_conditions, split_conditions
 from .grid import Codes, Column, Groups
 from .item_ids import identify
 from .item_meanings import meanings_of

@@ -13,8 +13,9 @@ from ...domain.language import _
 from ...domain.metrics import UNIT, MetricKind
 from ...domain.options import ImportOptions
 from ..known_metrics import known_metric
+from ..parsed import UNNAMED_METRIC
 from .cells import is_error, is_missing, letter_grades, parse_score, parse_whole
-from .context import UNNAMED_METRIC, Meaning, at_line, metric_heading, not_a_score, outside_range, scoped
+from .context import Meaning, at_line, metric_heading, not_a_score, outside_range, scoped
 from .grid import Codes, Column, Mask
 from .headings import Heading, read_model
 from .layout import MODELS_IN_COLUMNS, Layout

@@ -12,8 +12,9 @@ from ...domain.metrics import UNIT, Bounds, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.tables import READ_AS_PERCENT, READ_AS_RATING
 from ..known_metrics import PERCENT, KnownMetric, known_benchmark, known_metric
+from ..parsed import UNNAMED_METRIC
 from .cells import RATING_TOPS
-from .context import UNNAMED_METRIC, Context, listed, outside_range, scoped
+from .context import Context, listed, outside_range, scoped
 from .entry import Entry
 from .layout import Layout
 

@@ -197,3 +197,9 @@ def test_a_corpus_score_is_not_asked_for_its_range(tmp_path):
     assert "range_unknown" not in codes(
         read_table(tmp_path, "model,benchmark,comet\nm,b,-3.5\n", "kind=corpus", "column.comet=score")
     )
+
+
+def test_a_total_of_every_benchmark_is_no_model_on_the_last_one(tmp_path):
+    prepared = read_table(tmp_path, HEAD + "m,a,0.2,100\nm,b,0.3,100\nTotal,,0.5,200\n")
+    assert scores_of(prepared) == {("m", "a"): (0.2, 100), ("m", "b"): (0.3, 100)}
+    assert "averages_left_out" in codes(prepared)

@@ -73,7 +73,9 @@ class Alignment:
 
 
 def attempted_the_same(measurements: Sequence[Measurement]) -> bool:
-    """The same ids where runs have items, and the same count wherever one is known."""
+    """The same ids where runs have items, and the same count wherever one is known, in all and by subject."""
+    if _subject_sizes_differ(measurements):
+        return False
     counts = {each.metric.attempted or each.n for each in measurements} - {None}
     masks = {
         (each.items, None if each.metric.attempted == len(each.items) else (each.scores.attempts > 0).tobytes())
@@ -87,6 +89,17 @@ def attempted_the_same(measurements: Sequence[Measurement]) -> bool:
         for items, mask in masks
     }
     return len(attempted) == 1
+
+
+def _subject_sizes_differ(measurements: Sequence[Measurement]) -> bool:
+    sizes = {
+        (name, subject.n)
+        for each in measurements
+        if each.items is None and each.metric.reported
+        for name, subject in each.metric.reported.subjects.items()
+        if subject.n
+    }
+    return len(sizes) > len(dict(sizes))
 
 
 def different_questions(one: ItemSet | None, other: ItemSet | None) -> list[str]:

@@ -12,10 +12,11 @@ from ..stats import Inference
 from ..store.database import Transaction
 from ..store.runs import RunFilter, find_runs
 from ..store.waivers import saved_waivers
-from .comparability import Group, Status, group, partial_notice
+from .comparability import Group, group, partial_notice
 from .leaderboard import metric_names
 from .measurements import Measurement, measure
 from .scores import ScoredRun, scored_run
+from .statuses import Status
 
 
 class Destination(BaseModel):

@@ -1,14 +1,13 @@
 """Whether scores may be compared. Every page, chart, export and command obeys what is decided here."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
 from pydantic import BaseModel
 
-from ..domain.conditions import CORE_KEYS, Conditions, ConditionValue, in_display_order
-from ..domain.language import N_, _
+from ..domain.conditions import CORE_KEYS, ITEM_WEIGHTED, SUBJECT_WEIGHTED, Conditions, ConditionValue, in_display_order
 from ..domain.metrics import Metric
 from ..domain.notices import Notice
 from ..domain.notices.comparing import (
@@ -21,43 +20,16 @@ from ..domain.notices.comparing import (
     QUESTIONS_DIFFER,
     UNKNOWN_CONDITIONS,
     VARY_WITHOUT_DIFFERENCE,
+    WEIGHTINGS_DIFFER,
 )
 from ..domain.runs import Run
 from ..domain.waivers import Waiver
 from .alignment import attempted_the_same, different_questions
 from .measurements import Measurement, on_one_range
+from .statuses import Status
 
 # A run that scored less than this share of its group's items is partial.
 COMPLETE_SHARE = 0.9
-
-
-class Status(StrEnum):
-    """The weakest first."""
-
-    INVALID = "invalid"
-    UNVERIFIED = "unverified"
-    WAIVED = "waived"
-    VALID = "valid"
-
-    @property
-    def label(self) -> str:
-        return _(_STATUS_WORDS[self][0])
-
-    @property
-    def meaning(self) -> str:
-        return _(_STATUS_WORDS[self][1])
-
-
-_STATUS_WORDS = {
-    Status.INVALID: (N_("Invalid"), N_("Measured differently, so the scores cannot be compared.")),
-    Status.UNVERIFIED: (N_("Unverified"), N_("Not known to be measured the same way, so any result is provisional.")),
-    Status.WAIVED: (N_("Waived"), N_("A person accepted differences in how the scores were measured.")),
-    Status.VALID: (N_("Valid"), N_("Measured the same way.")),
-}
-
-
-def weakest(statuses: Iterable[Status]) -> Status:
-    return min(statuses, key=list(Status).index)
 
 
 class ConditionState(StrEnum):
@@ -94,31 +66,33 @@ def assess(
     waivers: Sequence[Waiver] = (),
     vary: Sequence[str] = (),
     peers: Sequence[Run] = (),
+    sliced: Sequence[Measurement] = (),
 ) -> Assessment:
-    """`peers` are the benchmark's stored runs: a run is partial by the size of its whole group."""
+    """`peers` are the benchmark's stored runs: a run is partial by the size of its whole group.
+
+    `sliced` is what a slice leaves of the two. It settles which items count, but hides no difference between the runs.
+    """
     one_model = base.run.model == new.run.model
-    keys = in_display_order({*CORE_KEYS, *base.conditions, *new.conditions, *vary})
-    pairs = [_paired(key, base.conditions, new.conditions, waivers, vary if one_model else ()) for key in keys]
+    pairs = _side_by_side(base, new, waivers, vary)
     by_state = {state: [pair.key for pair in pairs if pair.state is state] for state in ConditionState}
     unchanged = [key for key in vary if key in by_state[ConditionState.SAME]]
     confounded = [] if one_model else [key for key in vary if key not in unchanged]
     changed = [key for key in by_state[ConditionState.DIFFERS] if key not in confounded]
     unknown = [key for key in by_state[ConditionState.UNKNOWN] if key not in confounded]
     other_test = ["benchmark"] * (base.run.benchmark != new.run.benchmark)
-    other_test += ["metric"] * (not _same_scale(base.metric, new.metric))
+    other_test += ["metric"] * (not _same_scale(base, new))
     questions = [] if other_test else different_questions(base.items, new.items)
 
     invalid = [NOT_THE_SAME_TEST(conditions=other_test)] if other_test else []
     invalid += [CONFOUNDED(conditions=confounded)] if confounded else []
     invalid += [CONDITIONS_DIFFER(conditions=changed)] if changed else []
+    invalid += [WEIGHTINGS_DIFFER()] if _mixes_weightings(base, new) else []
     invalid += [QUESTIONS_DIFFER(count=len(questions), example=questions[0])] if questions else []
     unstated = not (base.run.protocol_stated and new.run.protocol_stated) and base.run.source != new.run.source
     doubts = [PROTOCOL_UNSTATED()] if unstated else []
     doubts += [UNKNOWN_CONDITIONS(conditions=unknown)] if unknown else []
     if not invalid:
-        doubts += [] if attempted_the_same([base, new]) else [ITEMS_DIFFER()]
-        expected = most_items([base, new], peers, waivers)
-        doubts += [notice for each in (base, new) if (notice := partial_notice(each, expected))]
+        doubts += _item_doubts([base, new], most_items([base, new], peers, waivers), sliced)
 
     waived = by_state[ConditionState.WAIVED]
     return Assessment(
@@ -191,10 +165,11 @@ class Group:
             for key in keys
             if _counted_as(key, mine.conditions.get(key), self.offered_waivers)
             != _counted_as(key, theirs.conditions.get(key), self.offered_waivers)
+            or (key == "aggregation" and _mixes_weightings(mine, theirs))
         ]
         if (self.source_bound or other.source_bound) and mine.run.source != theirs.run.source:
             apart.append("reported_by")
-        same_scale = all(_same_scale(mine.metric, member.metric) for member in other.members)
+        same_scale = all(_same_scale(mine, member) for member in other.members)
         return apart or ["questions" if same_scale else "metric"]
 
 
@@ -216,6 +191,11 @@ def group_key(run: Run, metric: Metric, waivers: Sequence[Waiver] = ()) -> Hasha
     return run.benchmark, metric.name, frozenset(counted), None if run.protocol_stated else run.source
 
 
+def can_waive(key: str, value: ConditionValue | None) -> bool:
+    """A mean of subjects counts as the same as nothing else: `weighting` recomputes the scores instead."""
+    return (key, value) != ("aggregation", SUBJECT_WEIGHTED)
+
+
 def partial_notice(measurement: Measurement, expected_items: int) -> Notice | None:
     scored = measurement.n or 0
     if measurement.scores is None or scored >= COMPLETE_SHARE * expected_items - 1e-9:
@@ -223,9 +203,41 @@ def partial_notice(measurement: Measurement, expected_items: int) -> Notice | No
     return PARTIAL_RUN(model=measurement.run.model, scored=scored, expected=expected_items)
 
 
+def most_items(compared: Sequence[Measurement], peers: Sequence[Run], waivers: Sequence[Waiver]) -> int:
+    most = max(each.metric.attempted for each in compared)
+    groups = {group_key(each.run, each.metric, waivers) for each in compared}
+    larger = [(run, its) for run in peers if (its := run.metric(compared[0].metric.name)) and its.attempted > most]
+    return max([most, *(its.attempted for run, its in larger if group_key(run, its, waivers) in groups)])
+
+
 def _status(invalid: bool, doubtful: bool, waived: bool) -> Status:
     applies = {Status.INVALID: invalid, Status.UNVERIFIED: doubtful, Status.WAIVED: waived, Status.VALID: True}
     return next(status for status in Status if applies[status])
+
+
+def _item_doubts(whole: Sequence[Measurement], expected: int, sliced: Sequence[Measurement]) -> list[Notice]:
+    partial = [partial_notice(each, expected) for each in whole]
+    # A complete run shows how large the slice is. Two partial ones do not, and stay partial.
+    if sliced and not all(partial):
+        partial = [partial_notice(each, max(its.metric.attempted for its in sliced)) for each in sliced]
+    return ([] if attempted_the_same(sliced or whole) else [ITEMS_DIFFER()]) + list(filter(None, partial))
+
+
+def _side_by_side(
+    base: Measurement, new: Measurement, waivers: Sequence[Waiver], vary: Sequence[str]
+) -> list[ConditionPair]:
+    keys = in_display_order({*CORE_KEYS, *base.conditions, *new.conditions, *vary})
+    varied = vary if base.run.model == new.run.model else ()
+    pairs = {key: _paired(key, base.conditions, new.conditions, waivers, varied) for key in keys}
+    if _mixes_weightings(base, new):
+        one, other = (SUBJECT_WEIGHTED if each.weighs_subjects else ITEM_WEIGHTED for each in (base, new))
+        pairs["aggregation"] = ConditionPair(key="aggregation", base=one, new=other, state=ConditionState.DIFFERS)
+    return list(pairs.values())
+
+
+def _mixes_weightings(one: Measurement, other: Measurement) -> bool:
+    """A mean of subjects and a mean of items are different quantities, whatever is waived, varied or unknown."""
+    return {one.weighs_subjects, other.weighs_subjects} == {True, False}
 
 
 def _paired(
@@ -245,7 +257,7 @@ def _paired(
 
 def _joined(key: str, value: ConditionValue | None, waivers: Sequence[Waiver]) -> frozenset[Hashable] | None:
     """The values that waivers count as the same as this one, or None if no waiver covers it."""
-    lists = [waiver.values for waiver in waivers if waiver.key == key]
+    lists = [waiver.values for waiver in waivers if waiver.key == key and can_waive(key, value)]
     if None in lists:
         return frozenset([key])
     joined: set[Hashable] = {value}
@@ -259,19 +271,26 @@ def _counted_as(key: str, value: ConditionValue | None, waivers: Sequence[Waiver
     return (waivers and _joined(key, value, waivers)) or value
 
 
-def _same_scale(one: Metric, other: Metric) -> bool:
-    if (one.name, one.higher_is_better) != (other.name, other.higher_is_better):
+def _same_scale(one: Measurement, other: Measurement) -> bool:
+    mine, theirs = one.metric, other.metric
+    if (mine.name, mine.higher_is_better) != (theirs.name, theirs.higher_is_better):
         return False
-    # Per-item scores that all lay in 0 to 1 got that range by chance, if another run's go past it.
-    by_chance = one.per_item and other.per_item and None in (one.bounds, other.bounds)
-    return one.bounds == other.bounds or by_chance
+    # Per-item scores that all lay in 0 to 1 got that range by chance, if another run's go past it or are missing.
+    by_chance = None in (mine.bounds, theirs.bounds) and _is_unscaled(one) and _is_unscaled(other)
+    return mine.bounds == theirs.bounds or by_chance
+
+
+def _is_unscaled(measurement: Measurement) -> bool:
+    """A total in a table may have been written as a percentage. A harness's own is in its items' units."""
+    return measurement.metric.per_item or measurement.run.harness_run_id is not None
 
 
 def _without_conflicts(members: list[Measurement]) -> list[list[Measurement]]:
-    """Split runs with equal conditions so that no two of a part differ in their scale or their questions."""
+    """Split runs with equal conditions so that no two of a part differ in their scale, weighting or questions."""
     kinds: dict[Hashable, list[Measurement]] = {}
     for each in members:
-        kinds.setdefault((each.items, each.metric.bounds, each.metric.higher_is_better), []).append(each)
+        scale = each.metric.bounds, each.metric.higher_is_better, _is_unscaled(each)
+        kinds.setdefault((each.items, scale, each.weighs_subjects), []).append(each)
     parts: list[list[list[Measurement]]] = []
     for kind in sorted(kinds.values(), key=len, reverse=True):
         part = next((part for part in parts if all(_agree(kind[0], other[0]) for other in part)), None)
@@ -283,11 +302,8 @@ def _without_conflicts(members: list[Measurement]) -> list[list[Measurement]]:
 
 
 def _agree(one: Measurement, other: Measurement) -> bool:
-    return _same_scale(one.metric, other.metric) and not different_questions(one.items, other.items)
-
-
-def most_items(compared: Sequence[Measurement], peers: Sequence[Run], waivers: Sequence[Waiver]) -> int:
-    most = max(each.metric.attempted for each in compared)
-    groups = {group_key(each.run, each.metric, waivers) for each in compared}
-    larger = [(run, its) for run in peers if (its := run.metric(compared[0].metric.name)) and its.attempted > most]
-    return max([most, *(its.attempted for run, its in larger if group_key(run, its, waivers) in groups)])
+    return (
+        _same_scale(one, other)
+        and not _mixes_weightings(one, other)
+        and not different_questions(one.items, other.items)
+    )

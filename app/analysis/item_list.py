@@ -2,45 +2,40 @@
 
 import math
 from collections.abc import Iterator
-from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
 from ..domain import limits
 from ..domain.errors import InputError
 from ..domain.language import _
 from ..domain.notices import Notice
 from ..domain.runs import Run
-from ..domain.text import folded, storable
+from ..domain.text import folded
 from ..domain.units import Units
 from ..domain.waivers import Waiver
 from ..store.database import Transaction
-from ..store.texts import text_chunks
-from .comparability import Status
 from .comparison import CompareQuery
 from .comparison.outcomes import ItemFilter, Mask, Outcomes
 from .item_texts import ComparedItem, compared_items
 from .pairs import Pair, load_pair
 from .queries import Name
+from .statuses import Status
+from .text_search import ids_with
 
 PAGE_SIZE = 25
 # Items whose texts are held at once while all are written out.
 BATCH = 5000
-BYTES_PER_ID = 100
 
 
 class ItemQuery(CompareQuery):
     show: ItemFilter = ItemFilter.REGRESSED
     search: Name = Field("", description="A phrase in an item's id, labels, question, target or responses.")
-    slice: Annotated[str, Field(max_length=limits.NAME_LENGTH), AfterValidator(storable)] | None = Field(
-        None, description="Only the items with this value of the label `slice_by`."
-    )
     page: int = Field(1, ge=1, le=limits.ITEMS)
 
     @property
     def comparison_params(self) -> dict[str, object]:
-        return self.params(show=None, search=None, slice=None, page=None)
+        return self.params(show=None, search=None, page=None)
 
 
 class RunName(BaseModel):
@@ -58,7 +53,7 @@ class ItemList(BaseModel):
     new_run: RunName
     units: Units
     has_texts: bool
-    # Among the items that match `search` and `slice`.
+    # Among the items that match `search`.
     counts: dict[ItemFilter, int]
     pages: int
     items: list[ComparedItem]
@@ -106,41 +101,18 @@ def _selection(tx: Transaction, query: ItemQuery) -> tuple[Outcomes, Mask]:
         raise InputError(_("These runs cannot be compared, so neither can their items. The comparison says why."))
     if not pair.paired:
         raise InputError(_("Comparing item by item needs both runs' per-item scores, on mostly the same items."))
-    items = pair.alignment.items
-    among = np.ones(len(items), dtype=np.bool_)
-    if query.slice is not None:
-        if query.slice_by not in items.labels:
-            labels = ", ".join(items.labels)
-            raise InputError(
-                _("A slice needs slice_by to name an item label ({labels}).", labels=labels), field="slice_by"
-            )
-        among &= np.array([value == query.slice for value in items.labels[query.slice_by or ""]])
-    if query.search:
-        among &= _matches(tx, pair, folded(query.search))
+    everything = np.ones(len(pair.alignment.items), dtype=np.bool_)
+    among = _matches(tx, pair, folded(query.search)) if query.search else everything
     return Outcomes(pair), among
 
 
 def _matches(tx: Transaction, pair: Pair, phrase: str) -> Mask:
     items = pair.alignment.items
-    in_texts = _ids_with(tx, pair.base.run, phrase) | _ids_with(tx, pair.new.run, phrase)
+    in_texts = ids_with(tx, pair.base.run, phrase) | ids_with(tx, pair.new.run, phrase)
     matches = np.array([item_id in in_texts or phrase in folded(item_id) for item_id in items.ids])
     for label, values in items.labels.items():
         matches |= np.array([phrase in folded(value) for value in sorted(set(values))])[items.codes(label)]
     return matches
-
-
-def _ids_with(tx: Transaction, run: Run, phrase: str) -> frozenset[str]:
-    """Remembered, so that paging through a search reads the texts once."""
-
-    def scan() -> frozenset[str]:
-        return frozenset(
-            item_id
-            for chunk in text_chunks(tx, run.id)
-            for item_id, text in chunk.unpack().items()
-            if any(phrase in folded(part) for part in (text.question, text.target, *text.responses))
-        )
-
-    return tx.remembered(("item search", run.id, phrase), scan, lambda ids: BYTES_PER_ID * len(ids))
 
 
 def _name(run: Run) -> RunName:

@@ -1,12 +1,12 @@
 """Items of a comparison with their questions and both runs' responses. Texts are read only here."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel
 
 from ..domain.texts import ItemText
+from ..stats.moments import known
 from ..store.database import Transaction
 from ..store.texts import load_texts
 from .comparison.outcomes import ItemFilter, Outcomes
@@ -72,15 +72,11 @@ def _sides(tx: Transaction, measurement: Measurement, ids: list[str]) -> list[It
         place, text = items.positions[item_id], texts.get(item_id, ItemText())
         attempts = stored.values[ends[place] - stored.attempts[place] : ends[place]].tolist()
         return ItemSide(
-            score=_known(scores.means[place]),
-            attempts=list(map(_known, attempts)),
+            score=known(scores.means[place]),
+            attempts=list(map(known, attempts)),
             question=text.question,
             target=text.target,
             responses=list(text.responses),
         )
 
     return [side(item_id) if item_id in items.positions else ItemSide() for item_id in ids]
-
-
-def _known(score: float) -> float | None:
-    return None if math.isnan(score) else float(score)

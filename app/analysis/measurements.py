@@ -9,7 +9,7 @@ import numpy as np
 from ..domain.conditions import SUBJECT_WEIGHTED, Conditions
 from ..domain.items import SUBJECT, Floats, ItemScores, ItemSet
 from ..domain.metrics import UNIT, Aggregate, Bounds, CountBasis, Metric, MetricKind
-from ..domain.runs import Run
+from ..domain.runs import Run, RunData
 from ..stats import Composite, ItemSample, Proportion, Sample, Summary, inferred_n
 from ..store.database import Transaction
 from ..store.scores import load_items, load_scores
@@ -52,6 +52,13 @@ class Measurement:
     @property
     def by_subject(self) -> bool:
         return self.conditions.get("aggregation") == SUBJECT_WEIGHTED
+
+    @property
+    def weighs_subjects(self) -> bool | None:
+        """As the score is computed, whatever was stated. None for a reported score that does not say."""
+        if self.items is not None:
+            return self.by_subject and SUBJECT in self.items.labels
+        return self.by_subject if "aggregation" in self.conditions else None
 
     @cached_property
     def pass_fail(self) -> bool:
@@ -140,6 +147,11 @@ def measure(tx: Transaction, runs: Sequence[Run], metric_name: str, errors_fail:
         for run in runs
         if (metric := run.metric(metric_name))
     ]
+
+
+def measure_unstored(data: RunData, metric: Metric, errors_fail: bool = False) -> Measurement:
+    items = data.items if metric.per_item else None
+    return Measurement(data.run, metric, items, data.scores.get(metric.name), errors_fail)
 
 
 def on_one_range(measurements: Sequence[Measurement]) -> list[Measurement]:

@@ -1,6 +1,7 @@
 """Two runs made ready to compare: whether they may be, and on which items."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,18 +11,24 @@ from pydantic import Field
 from ..domain.errors import InputError, NotFound
 from ..domain.estimates import Estimate, Method
 from ..domain.language import _
+from ..domain.metrics import Metric
+from ..domain.notices import Notice
+from ..domain.notices.changes import ON_ONE_SLICE, WEIGHTED_BY_ITEM, WEIGHTED_BY_SUBJECT
+from ..domain.notices.ranking import NOT_REWEIGHTED
 from ..domain.runs import Run
+from ..domain.waivers import Waiver
 from ..stats import Contrast, Inference, ItemSample, Sample, Verdict, compare, estimate, verdict
 from ..store.database import Transaction
 from ..store.runs import RunFilter, find_runs, get_run
 from ..store.waivers import saved_waivers
 from .alignment import Alignment
 from .comparability import Assessment, assess
+from .cuts import Slicer, weighted
 from .measurements import Measurement, measure, on_one_range
-from .queries import AnalysisQuery, ConditionKeys, Name
+from .queries import AnalysisQuery, ConditionKeys, CutQuery, Name, Weighting
 
 
-class PairQuery(AnalysisQuery):
+class PairQuery(CutQuery, AnalysisQuery):
     base: Name = Field(description="The id of the run to compare against.")
     new: Name = Field(description="The id of the run in question.")
     metric: Name | None = Field(None, description="By default, the base run's headline metric.")
@@ -34,6 +41,8 @@ class Pair:
     new: Measurement
     assessment: Assessment
     inference: Inference
+    # What `base` and `new` are of their stored runs.
+    cut: CutQuery = field(default_factory=CutQuery)
 
     @cached_property
     def alignment(self) -> Alignment:
@@ -85,23 +94,51 @@ def load_pair(tx: Transaction, query: PairQuery) -> Pair:
     if query.base == query.new:
         raise InputError(_("Choose two different runs."), field="new")
     runs = get_run(tx, query.base), get_run(tx, query.new)
-    names = _metric_names(*runs, query.metric)
-    base, new = (measure(tx, [run], name, query.errors == "fail")[0] for run, name in zip(runs, names, strict=True))
+    metrics = compared_metrics(*runs, query.metric)
+    base, new = (measure(tx, [run], its.name, query.errors_fail)[0] for run, its in zip(runs, metrics, strict=True))
     benchmark = base.run.benchmark
-    waivers = query.waivers + saved_waivers(tx, benchmark)
-    assessment = assess(base, new, waivers, query.vary, find_runs(tx, RunFilter(benchmark=benchmark)))
-    if assessment.allows_verdict:
-        base, new = on_one_range([base, new])
-    return Pair(base, new, assessment, query.inference)
+    return pair_of(base, new, query, saved_waivers(tx, benchmark), find_runs(tx, RunFilter(benchmark=benchmark)))
+
+
+def pair_of(
+    base: Measurement, new: Measurement, query: PairQuery, saved: Sequence[Waiver] = (), peers: Sequence[Run] = ()
+) -> Pair:
+    """`saved` and `peers` are the benchmark's stored waivers and runs."""
+    base, new = weighted(base, query), weighted(new, query)
+    sliced = _sliced([base, new], Slicer(query.slice_label, query.slice)) if query.slice else []
+    assessment = assess(base, new, [*query.waivers, *saved], query.vary, peers, sliced)
+    sides = sliced or [base, new]
+    base, new = on_one_range(sides) if assessment.allows_verdict else sides
+    notices = assessment.notices + _cut_notices(sides, query)
+    return Pair(base, new, replace(assessment, notices=notices), query.inference, query)
 
 
 def shared_metrics(base: Run, new: Run) -> list[str]:
     return [metric.name for metric in base.metrics if new.metric(metric.name)]
 
 
-def _metric_names(base: Run, new: Run, wanted: str | None) -> tuple[str, str]:
+def compared_metrics(base: Run, new: Run, wanted: str | None) -> tuple[Metric, Metric]:
     """A run that lacks the metric stands with its headline, which makes the comparison invalid."""
     if wanted and not base.metric(wanted) and not new.metric(wanted):
         raise NotFound(_("Neither run has the metric “{name}”.", name=wanted))
     name = wanted or next(iter(shared_metrics(base, new)), base.headline.name)
-    return (base.metric(name) or base.headline).name, (new.metric(name) or new.headline).name
+    return base.metric(name) or base.headline, new.metric(name) or new.headline
+
+
+def _sliced(sides: Sequence[Measurement], slicer: Slicer) -> list[Measurement]:
+    parts = []
+    for whole in sides:
+        if not (part := slicer.of(whole)):
+            names = {"model": whole.run.model, "label": slicer.label, "value": slicer.value}
+            raise NotFound(_("The run of {model} has no items whose {label} is “{value}”.", **names))
+        parts.append(part)
+    return parts
+
+
+def _cut_notices(sides: Sequence[Measurement], query: CutQuery) -> list[Notice]:
+    notices = [ON_ONE_SLICE(label=query.slice_label, value=query.slice)] if query.slice else []
+    if query.weighting is None or query.within_one_subject:
+        return notices
+    if any(each.conditions.get("aggregation") != query.weighting.aggregation for each in sides):
+        return [*notices, NOT_REWEIGHTED()]
+    return [*notices, WEIGHTED_BY_ITEM() if query.weighting is Weighting.ITEMS else WEIGHTED_BY_SUBJECT()]

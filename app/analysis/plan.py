@@ -21,9 +21,9 @@ from ..stats import (
     unpaired_variance,
 )
 from ..store.database import Transaction
-from .comparability import Status
 from .pairs import PairQuery, load_pair
-from .queries import DEFAULT_LEVEL, ConditionKeys, Name, Query, Reason
+from .queries import DEFAULT_LEVEL, ConditionKeys, CutQuery, Errors, Name, Reason
+from .statuses import Status
 
 CURVE_SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
 # Of a stored metric's range, where no difference is named.
@@ -45,7 +45,7 @@ Number = Annotated[float, BeforeValidator(_as_number)]
 Design = Literal["rate", "discordance", "variance", "runs"]
 
 
-class PlanQuery(Query):
+class PlanQuery(CutQuery):
     delta: Number | None = Field(None, ge=1e-9, le=1e9, description="The difference to detect: `0.03` or `3%`.")
     rate: Number | None = Field(None, gt=0, lt=1, description="Two unpaired pass rates lie near this.")
     discordance: Number | None = Field(None, gt=0, le=1, description="The share of items that two runs disagree on.")
@@ -53,6 +53,7 @@ class PlanQuery(Query):
     base: Name | None = Field(None, description="With `new`, stored runs to take the variance from.")
     new: Name | None = None
     metric: Name | None = None
+    errors: Errors = "skip"
     vary: ConditionKeys = ()
     waive: ConditionKeys = ()
     reason: Reason = ""
@@ -170,7 +171,7 @@ def _from_runs(tx: Transaction, query: PlanQuery) -> _Basis:
     runs = PlannedRuns(
         base_model=pair.base.run.model,
         new_model=pair.new.run.model,
-        benchmark=pair.base.run.benchmark,
+        benchmark=query.subject(pair.base.run.benchmark),
         status=pair.assessment.status,
         paired=pair.paired,
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 
-from ..domain.conditions import label_of
 from ..domain.errors import InputError
 from ..domain.language import _
 from ..domain.runs import Run
@@ -12,6 +11,7 @@ from ..store.scores import load_run_data
 from .alignment import attempted_the_same
 from .comparability import group
 from .measurements import measure
+from .sentences import listed
 
 
 def poolable(tx: Transaction, run_ids: Sequence[str]) -> tuple[list[Run], list[str]]:
@@ -84,7 +84,7 @@ def _without_repeats(run: Run) -> Run:
 def _differing(keys: Sequence[str]) -> InputError:
     message = _(
         "These runs differ in {conditions}. Only runs of one model, measured the same way, can be pooled.",
-        conditions=", ".join(map(label_of, keys)),
+        conditions=listed(keys),
     )
     return _refusal(message)
 

@@ -1,13 +1,15 @@
 """What a reader can ask of any analysis. The fields are the query parameters of a page and its JSON twin."""
 
+from enum import StrEnum
 from typing import Annotated, Any, Literal, Self, get_origin
 from urllib.parse import parse_qs
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from ..domain import limits
-from ..domain.conditions import normalise_key
+from ..domain.conditions import ITEM_WEIGHTED, SUBJECT_WEIGHTED, normalise_key
 from ..domain.errors import InputError
+from ..domain.items import SUBJECT
 from ..domain.language import _
 from ..domain.text import clean_name
 from ..domain.waivers import Waiver
@@ -18,6 +20,7 @@ DEFAULT_LEVEL = 0.95
 
 Name = Annotated[str, Field(max_length=limits.NAME_LENGTH), AfterValidator(clean_name)]
 Reason = Annotated[str, Field(max_length=REASON_LENGTH), AfterValidator(clean_name)]
+Errors = Annotated[Literal["skip", "fail"], Field(description="`fail` counts errored attempts as failures.")]
 ConditionKeys = Annotated[
     tuple[Name, ...], AfterValidator(lambda keys: tuple(dict.fromkeys(normalise_key(key) for key in keys if key)))
 ]
@@ -56,8 +59,15 @@ class InferenceQuery(Query):
         return Inference(self.level, normal=self.method == "normal")
 
 
-class AnalysisQuery(InferenceQuery):
-    errors: Literal["skip", "fail"] = Field("skip", description="`fail` counts errored attempts as failures.")
+class ScoreQuery(InferenceQuery):
+    errors: Errors = "skip"
+
+    @property
+    def errors_fail(self) -> bool:
+        return self.errors == "fail"
+
+
+class AnalysisQuery(ScoreQuery):
     waive: ConditionKeys = Field((), description="Conditions whose differences are accepted. Needs `reason`.")
     reason: Reason = ""
 
@@ -70,3 +80,43 @@ class AnalysisQuery(InferenceQuery):
     @property
     def waivers(self) -> list[Waiver]:
         return [Waiver(key=key, reason=self.reason) for key in self.waive]
+
+
+class Weighting(StrEnum):
+    ITEMS = "items"
+    SUBJECTS = "subjects"
+
+    @property
+    def aggregation(self) -> str:
+        return ITEM_WEIGHTED if self is Weighting.ITEMS else SUBJECT_WEIGHTED
+
+
+class CutQuery(Query):
+    """Scores on one slice of the items, or with the items weighted another way. `cuts.py` computes them."""
+
+    slice_by: Name | None = Field(None, description="The item label to slice by. By default, the subject.")
+    slice: Name | None = Field(None, description="Only the items with this value of the label `slice_by`.")
+    weighting: Weighting | None = Field(None, description="What weighs equally. By default, as each run was stored.")
+
+    @property
+    def slice_label(self) -> str:
+        return self.slice_by or SUBJECT
+
+    @property
+    def within_one_subject(self) -> bool:
+        """There the two weightings are the same."""
+        return bool(self.slice) and self.slice_label == SUBJECT
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether scores are other than those of whole runs as they were stored."""
+        return bool(self.slice or self.weighting)
+
+    def subject(self, benchmark: str) -> str:
+        """A score on a slice must never pass for one on the whole benchmark."""
+        return f"{benchmark} ({self.slice_label}: {self.slice})" if self.slice else benchmark
+
+    def carried_to(self, kind: type[Query]) -> dict[str, Any]:
+        """The parameters that make another kind of page speak of the same scores."""
+        params = self.params() if self.slice else self.params(slice_by=None)
+        return {key: value for key, value in params.items() if key in kind.model_fields}

@@ -19,18 +19,15 @@ from ..stats import Inference, ItemSample, estimate
 from ..store.database import Transaction
 from ..store.edits import edits_of
 from .checklist import ChecklistItem, checklist
+from .cuts import MOST_SLICES
 from .measurements import Measurement, measure
-from .queries import InferenceQuery, Name
+from .queries import Name, ScoreQuery
 from .run_summaries import RunSummary, summary_of
 from .scores import scored_run
 
-# A label with more values than this names items or clusters, and is no way to slice them.
-MOST_SLICES = 200
 
-
-class RunQuery(InferenceQuery):
+class RunQuery(ScoreQuery):
     metric: Name | None = Field(None, description="The metric to give in detail; by default the headline.")
-    errors: Literal["skip", "fail"] = Field("skip", description="`fail` counts errored attempts as failures.")
     label: Name | None = Field(None, description="The item label to slice by; by default the subject.")
 
 
@@ -83,7 +80,7 @@ def chosen_measurement(tx: Transaction, run: Run, metric: str | None, errors_fai
 
 
 def run_detail(tx: Transaction, run: Run, query: RunQuery) -> RunDetail:
-    inference, errors_fail = query.inference, query.errors == "fail"
+    inference, errors_fail = query.inference, query.errors_fail
     chosen = chosen_measurement(tx, run, query.metric, errors_fail)
     scored = {
         metric.name: scored_run(chosen_measurement(tx, run, metric.name, errors_fail), inference)

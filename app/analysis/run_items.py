@@ -13,12 +13,14 @@ from ..domain.runs import Run
 from ..domain.text import folded, storable
 from ..domain.texts import ItemText
 from ..domain.units import Units
+from ..stats.moments import known
 from ..store.database import Transaction
 from ..store.scores import load_run_data
-from ..store.texts import load_texts, text_chunks
+from ..store.texts import load_texts
 from .measurements import Measurement
 from .queries import Name, Query
 from .run_detail import RunQuery, chosen_measurement, slice_labels
+from .text_search import ids_with
 
 PAGE_SIZE = 25
 ITEM_ID_LENGTH = 10_000
@@ -86,7 +88,7 @@ def run_item(tx: Transaction, run: Run, item_id: str) -> RunItem:
 
 
 def item_list(tx: Transaction, run: Run, query: ItemsQuery) -> ItemList:
-    chosen = chosen_measurement(tx, run, query.metric, query.errors == "fail")
+    chosen = chosen_measurement(tx, run, query.metric, query.errors_fail)
     name, items = chosen.metric.name, chosen.items
     if items is None or chosen.stored is None:
         return ItemList(metric=name, items=[], counts={"all": 0}, pages=0)
@@ -120,16 +122,8 @@ def _outcomes(measurement: Measurement, stored: ItemScores) -> dict[Shown, NDArr
 
 
 def _matching(tx: Transaction, run: Run, items: ItemSet, sought: str) -> NDArray[np.bool_]:
-    def search() -> NDArray[np.bool_]:
-        found = {
-            item_id
-            for chunk in text_chunks(tx, run.id)
-            for item_id, text in chunk.unpack().items()
-            if sought in folded(" ".join([text.question, text.target, *text.responses]))
-        }
-        return np.array([item_id in found or sought in item_id.casefold() for item_id in items.ids])
-
-    return tx.remembered(("items matching", run.id, sought), search, lambda mask: mask.nbytes)
+    found = ids_with(tx, run, sought)
+    return np.array([item_id in found or sought in folded(item_id) for item_id in items.ids])
 
 
 def _items(tx: Transaction, run: Run, items: ItemSet, scores: dict[str, ItemScores], places: list[int]) -> list[Item]:
@@ -140,8 +134,8 @@ def _items(tx: Transaction, run: Run, items: ItemSet, scores: dict[str, ItemScor
         text = texts.get(items.ids[place], ItemText())
         own = {
             name: ItemScore(
-                mean=_known(each.means[place]),
-                attempts=list(map(_known, each.values[ends[name][place] - each.attempts[place] : ends[name][place]])),
+                mean=known(each.means[place]),
+                attempts=list(map(known, each.values[ends[name][place] - each.attempts[place] : ends[name][place]])),
             )
             for name, each in scores.items()
             if each.attempts[place]
@@ -157,7 +151,3 @@ def _items(tx: Transaction, run: Run, items: ItemSet, scores: dict[str, ItemScor
             )
         )
     return listed
-
-
-def _known(score: float) -> float | None:
-    return None if np.isnan(score) else float(score)

@@ -16,6 +16,7 @@ from ..domain.notices.comparing import (
     N_ASSUMED,
     N_INFERRED,
     NO_INTERVAL,
+    NO_WIDTH,
     UNATTAINABLE,
 )
 from ..domain.runs import SourceFile
@@ -109,9 +110,13 @@ def is_small_claim(gap: float | None, n: int | None, measurement: Measurement) -
     return n < SMALL_SAMPLE_ITEMS and round(abs(gap) / (bounds[1] - bounds[0]), 12) < SMALL_GAP
 
 
+def width_notices(*estimates: Estimate) -> list[Notice]:
+    return [NO_WIDTH()] if any(each.has_interval and each.low == each.high for each in estimates) else []
+
+
 def _caveats(measurement: Measurement, score: Estimate) -> list[Notice]:
     model = measurement.run.model
-    caveats = []
+    caveats = width_notices(score)
     if not score.has_interval:
         lacks_only_n = measurement.n is None and _is_share_of_items(measurement)
         unknown_kind = measurement.n is None and measurement.metric.kind is MetricKind.GRADED

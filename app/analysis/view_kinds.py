@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_origin
-from urllib.parse import parse_qs, unquote
+from typing import Any
+from urllib.parse import unquote
 
 from ..domain.errors import InputError
 from ..domain.language import _
@@ -50,11 +50,6 @@ class ViewKind:
     # Fields that tell of runs which are not on the page. A share has their defaults.
     live_only: tuple[str, ...] = ()
 
-    def build_shared(self, tx: Transaction, query: Query) -> View:
-        fields = self.view.model_fields
-        blanks = {name: fields[name].get_default(call_default_factory=True) for name in self.live_only}
-        return self.build(tx, query).model_copy(update=blanks)
-
 
 VIEW_KINDS = [
     ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard),
@@ -96,12 +91,6 @@ def resolve(address: str) -> tuple[ViewKind, Query]:
     path, _mark, query_string = address.partition("#")[0].partition("?")
     for kind in VIEW_KINDS:
         if match := re.fullmatch(kind.path, unquote(path).removeprefix("/api/v1")):
-            fields = kind.query.model_fields
-            given = {
-                key: values if get_origin(fields[key].annotation) is tuple else values[-1]
-                for key, values in parse_qs(query_string).items()
-                if key in fields
-            }
-            return kind, kind.query.model_validate(given | match.groupdict())
+            return kind, kind.query.model_validate(kind.query.fields_in(query_string) | match.groupdict())
     message = _("“{path}” is not the address of a page of results, such as /compare?base=…&new=….", path=path[:100])
     raise InputError(message, field="path")

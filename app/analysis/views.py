@@ -18,6 +18,11 @@ class View(BaseModel):
 
     @property
     @abstractmethod
+    def metrics_by_run(self) -> dict[str, str]:
+        """The metric by which the page shows each of `run_ids`."""
+
+    @property
+    @abstractmethod
     def title(self) -> str: ...
 
     @property

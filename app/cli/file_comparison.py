@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..analysis.comparison import CompareQuery, Comparison
 from ..analysis.unstored import compare_unstored
@@ -15,6 +14,7 @@ from ..importers.reading import Reading
 from ..importers.unpack import files_under
 from ..ingest.prepare import prepare
 from ..ingest.runs import Delivery
+from ..ingest.staging import new_stage
 from ..store.runs import get_run
 from ..store.scores import load_run_data
 from .local import local_database
@@ -48,8 +48,8 @@ def _runs(given: str, options: ImportOptions, delivery: Delivery) -> list[RunDat
             raise NotFound(_("There is no file or folder at {path}.", path=given))
         with local_database() as database, database.read() as tx:
             return [load_run_data(tx, get_run(tx, given))]
-    with TemporaryDirectory() as scratch:
-        prepared = prepare(files_under([Path(given)]), Path(scratch), Reading(options), delivery)
+    with new_stage() as stage:
+        prepared = prepare(files_under([Path(given)]), stage.folder, Reading(options), delivery)
     prepared.require_complete()
     print_notes([f"{notice.code}: {notice.message}" for notice in prepared.notices])
     return prepared.runs

@@ -1,7 +1,7 @@
 """Whether a comparison lets a pipeline go on."""
 
-from ..analysis.comparability import Status
 from ..analysis.comparison import Comparison
+from ..analysis.statuses import Status
 from ..stats import MarginVerdict, Verdict
 from .options import INVALID, UNVERIFIED, WORSE
 

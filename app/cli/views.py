@@ -10,7 +10,7 @@ from ..analysis.exports import ExportFormat, document_of, export
 from ..analysis.exports.documents import Section
 from ..analysis.queries import Query
 from ..analysis.run_summaries import RunSummary
-from ..analysis.view_kinds import VIEW_KINDS
+from ..analysis.view_kinds import kind_named
 from ..analysis.views import View
 from ..domain.errors import InputError
 from ..domain.language import _
@@ -39,7 +39,7 @@ def query_of(kind: type[Q], **options: object) -> Q:
 
 def fetch_view(name: str, query: Query, server: str | None, token: str | None) -> View:
     """One of `VIEW_KINDS`, from a server or from the local database."""
-    kind = next(kind for kind in VIEW_KINDS if kind.name == name)
+    kind = kind_named(name)
     if server:
         return kind.view.model_validate(Remote(server, token).get(f"/api/v1{kind.path}", query.params()))
     with local_database() as database, database.read() as tx:

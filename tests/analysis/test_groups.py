@@ -6,8 +6,9 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.analysis.comparability import Status, assess, group
+from app.analysis.comparability import assess, group
 from app.analysis.measurements import Measurement
+from app.analysis.statuses import Status
 from app.domain.metrics import UNIT, Aggregate, Metric, MetricKind
 from app.domain.runs import Run
 from app.domain.waivers import Waiver

@@ -56,7 +56,7 @@ def test_the_same_commands_work_against_a_server(evalmargin, server, tmp_path):
         (46, "없음"),
         (70, "없음"),
     ]
-    assert httpx.get(f"{server}/api/v1/runs/{runs[0]['id']}").json() == runs[0]
+    assert httpx.get(f"{server}/api/v1/runs/{runs[0]['id']}").json().items() >= runs[0].items()
     assert runs[1]["id"] in evalmargin("runs", "--server", server, database=unused).out
     assert "70/95" in evalmargin("leaderboard", "basics", "--server", server, database=unused).out
     assert evalmargin("compare", runs[1]["id"], runs[0]["id"], *GATE, "--server", server, database=unused).code == 1

@@ -1,8 +1,10 @@
 """The statuses and groups of the manual's conditions page, through HTTP."""
 
+import re
+
 import pytest
 
-from tests.sample_files import TABLES
+from tests.sample_files import CONTROLLED, TABLES
 from tests.uploads import (
     STATED,
     codes,
@@ -156,3 +158,17 @@ def test_an_average_of_subjects_is_no_proportion_of_its_items(client):
     score = run["metrics"]["acc"]
     assert (score["value"], score["stderr"], score["n"]) == (pytest.approx(0.7), pytest.approx(0.027405, abs=1e-6), 400)
     assert (score["method"], run["conditions"]["aggregation"]) == ("padded-composite", "macro")
+
+
+def test_a_harness_run_without_its_samples_stays_with_one_whose_items_happen_to_lie_in_0_to_1(client):
+    """The metric is renamed to one whose range is not known."""
+    ids = []
+    for name, kept in (("distilgpt2-0shot", "results"), ("smollm2-0shot", "")):
+        files = files_at(CONTROLLED / "lm-eval" / name)
+        renamed = {
+            path: re.sub(rb'"acc(?=[",]|_stderr)', b'"merit', body) for path, body in files.items() if kept in path
+        }
+        ids += [run["id"] for run in stored(post_files(client, renamed))]
+    view = get_json(client, "/api/v1/compare", base=ids[0], new=ids[1], metric="merit")
+    assert (view["status"], view["verdict"]) == ("valid", "better")
+    assert len(get_json(client, "/api/v1/leaderboard", metric="merit")["groups"]) == 1

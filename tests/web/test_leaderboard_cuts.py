@@ -1,7 +1,11 @@
 """Slices, and item-weighted or subject-weighted means."""
 
+import html
+import re
+
 import pytest
 
+from app.analysis.sharing.verifying import verify_evidence
 from tests.boards import (
     board,
     on_sqlite_alone,
@@ -13,7 +17,9 @@ from tests.boards import (
     upload_group_report,
     upload_subjects,
 )
-from tests.uploads import STATED, codes, upload_counts, upload_items, upload_table
+from tests.sharing import share
+from tests.suites import make_suite, read_suite, totals_of
+from tests.uploads import STATED, codes, get_json, upload_counts, upload_items, upload_table
 
 pytestmark = on_sqlite_alone
 
@@ -102,3 +108,69 @@ def test_no_waiver_mixes_the_two_weightings(client):
     assert client.post("/api/v1/waivers", json=asked).status_code == 422
     page = text_of(client.get("/leaderboard"))
     assert "Weight all runs by item" in page and "Waive…" not in page
+
+
+@pytest.mark.parametrize("stated", [{"aggregation": "micro"}, {}])
+def test_nothing_gives_a_mean_of_items_and_a_mean_of_subjects_a_verdict(client, stated):
+    by_item = upload_subjects(client, {"broad": BROAD}, **stated)["broad"]
+    by_subject = upload_subjects(client, {"broad": BROAD, "narrow": NARROW}, aggregation="macro")
+    waived = {"waive": "aggregation", "reason": "close"}
+    for model, query in (("narrow", {}), ("narrow", waived), ("broad", {"vary": "aggregation"})):
+        view = get_json(client, "/api/v1/compare", base=by_item, new=by_subject[model], **query)
+        assert (view["status"], view["verdict"], view["differing"]) == ("invalid", None, ["aggregation"])
+        assert "weightings_differ" in codes(view)
+    page = client.get("/compare", params={"base": by_item, "new": by_subject["broad"]}).text
+    assert "weighting=items" in page and 'value="aggregation"' not in page
+
+    suite = make_suite(client, {"quiz": {"group": by_item}})
+    assert totals_of(read_suite(client, suite, **waived)) == {"broad": 0.74}
+
+
+@pytest.mark.parametrize(
+    ("cut", "gap", "n", "notice"),
+    [
+        ("slice=art", 18 / 20 - 2 / 20, 20, "on_one_slice"),
+        ("slice_by=language&slice=ko", 29 / 50 - 37 / 50, 50, "on_one_slice"),
+        ("weighting=subjects", 0.7 - 0.5, 100, "weighted_by_subject"),
+    ],
+)
+def test_a_link_from_a_cut_opens_the_comparison_of_that_cut(client, cut, gap, n, notice):
+    ids = upload_subjects(client, {"broad": BROAD, "narrow": NARROW})
+    links = map(html.unescape, re.findall(r'href="(/compare[^"]+)"', client.get(f"/leaderboard/matrix?{cut}").text))
+    [link] = [each for each in links if f"base={ids['broad']}" in each]
+    view = client.get(f"/api/v1{link}").json()
+    assert (view["status"], view["difference"]["value"]) == ("valid", pytest.approx(gap))
+    tested = {
+        each for row in client.get(f"/api/v1/leaderboard/matrix?{cut}").json()["rows"] for each in row["p_values"]
+    }
+    assert list(tested - {None}) == [pytest.approx(view["p_value"])]
+
+    [said] = [each["message"] for each in view["notices"] if each["code"] == notice]
+    items = link.replace("/compare", "/compare/items")
+    assert all(said in text for text in (view["report"]["text"], text_of(client.get(link)), text_of(client.get(items))))
+    assert client.get(f"/api/v1{items}").json()["counts"]["all"] == n
+    assert client.get(link.replace("/compare", "/api/v1/plan")).json()["at_n"]["n"] == n
+    shared = share(client, link)
+    assert said in client.get(f"{shared}.md").text and cut.rpartition("=")[2] in client.get(f"{shared}.csv").text
+    assert verify_evidence(client.get(f"{shared}/evidence.json").content).faults == []
+
+
+def test_a_comparison_on_a_slice_names_it_and_judges_its_items_as_the_leaderboard_does(client):
+    ids = upload_subjects(client, {"broad": BROAD, "art-only": {"art": NARROW["art"]}, "idle": {"art": [1] * 10}})
+    ids |= upload_subjects(client, {"prompted": NARROW}, shots=5)
+
+    def on(subject, new):
+        return client.get("/api/v1/compare", params={"base": ids["broad"], "new": ids[new], "slice": subject})
+
+    assert on("art", "art-only").json()["summary"] == "Where subject is “art”: art-only is better than broad."
+    assert "partial_run" in codes(on("art", "idle").json())
+    assert on("art", "prompted").json()["verdict"] is None
+    assert on("law", "art-only").status_code == 404
+
+
+def test_equal_totals_of_differently_sized_subjects_are_not_the_same_items(client):
+    base = upload_group_report(client, "a", {"law": (72, 80), "art": (2, 20)}, weight_by_size=True)
+    new = upload_group_report(client, "b", {"law": (19, 20), "art": (16, 80)}, weight_by_size=True)
+    view = get_json(client, "/api/v1/compare", base=base["id"], new=new["id"])
+    assert (view["status"], "items_differ" in codes(view)) == ("unverified", True)
+    assert board(client)["groups"][0]["status"] == "unverified"

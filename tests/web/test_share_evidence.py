@@ -11,7 +11,9 @@ from app.cli import commands
 from app.domain.errors import InputError
 from app.domain.waivers import Waiver
 from app.store.waivers import add_waiver
+from tests.boards import upload_subjects
 from tests.sharing import BASE_SCORES, change_run, links_beyond, share, two_runs
+from tests.suites import make_suite
 from tests.uploads import STATED, codes, get_json, upload_controlled, upload_counts, upload_items, upload_table
 
 
@@ -183,3 +185,57 @@ def test_a_damaged_file_is_refused_or_fails_but_never_passes(client):
     with pytest.raises(InputError, match="for each of its items"):
         faults_in(evidence)
     assert "cannot be computed" in faults_in(json.loads(content) | {"runs": []})[0]
+
+
+def disclosed_by(client, path):
+    """Everything that the link's holder can read."""
+    link = share(client, path)
+    evidence = client.get(f"{link}/evidence.json")
+    assert faults_in(evidence.json()) == [], path
+    return evidence.text + "".join(client.get(link + end).text for end in ("", ".json", ".html", ".md", ".csv"))
+
+
+def test_a_notice_keeps_its_caveat_but_not_the_name_of_a_run_that_is_not_shown(client):
+    table = "benchmark,successes,n\nquiz,30,40"
+    secret = upload_table(client, table, model="unreleased", reported_by="rival lab")["unreleased"]
+    ids = upload_table(client, table, model="copy") | upload_table(client, table.replace("30", "20"), model="other")
+    for run_id in ids.values():
+        assert client.post(f"/api/v1/runs/{run_id}/same-as", json={"other": secret}).status_code == 200
+    path = f"/compare?base={ids['other']}&new={ids['copy']}"
+    assert secret in client.get(path).text and "unreleased" in client.get(path).text
+
+    disclosed = disclosed_by(client, path)
+    assert [hidden for hidden in (secret, "unreleased", "rival lab") if hidden in disclosed] == []
+    for kept in ("also stored under another name", "the same way as another run", "Provisional: copy is better"):
+        assert kept in disclosed
+
+
+def test_a_run_that_only_names_a_group_or_lacks_the_slice_is_not_disclosed(client):
+    upload_subjects(client, {"alpha": {"law": [1, 0] * 5, "art": [1] * 10}, "beta": {"law": [1] * 10, "art": [0] * 10}})
+    secret = upload_counts(client, {"unreleased": (10, 20)})["unreleased"]
+    suite = make_suite(client, {"quiz": {"group": secret}})
+    paths = ("/leaderboard?slice=art", f"/leaderboard/matrix?slice=art&group={secret}")
+    disclosed = [disclosed_by(client, path) for path in (*paths, f"{suite}/compare?base=alpha&new=beta")]
+    change_run(client, secret, archived=True)
+    disclosed.append(disclosed_by(client, suite))
+    assert [secret in text or "unreleased" in text for text in disclosed] == [False] * 4
+    assert "no score on this slice: 1." in disclosed[0]
+
+
+def test_a_shared_suite_checks_each_run_by_its_own_parts_metric(client):
+    header = "model,benchmark,metric,score,n"
+    upload_table(client, f"{header}\na,quiz,accuracy,50%,10", **STATED)
+    exam = upload_table(client, f"{header}\na,exam,accuracy,50%,20\na,exam,exact_match,40%,30", **STATED)["a"]
+    suite = make_suite(client, {"quiz": {"metric": "accuracy"}, "exam": {"metric": "exact_match"}})
+    checklists = evidence_of(client, suite)["share"]["checklists"]
+    assert [each["items"][0]["value"] for each in checklists if exam in each["run_ids"]] == [30]
+
+
+def test_a_sliced_page_on_conditions_verifies_whatever_it_does_not_show(client):
+    scores = {"law": [1, 0] * 5, "art": [1, 1, 0] * 4}
+    upload_subjects(client, {"alpha": scores})
+    upload_subjects(client, {"unreleased": scores}, shots=25)
+    upload_counts(client, {"total-only": (10, 22)})
+    assert faults_in(evidence_of(client, "/leaderboard/sensitivity?slice=art")) == []
+    upload_subjects(client, {"alpha": scores}, shots=5)
+    assert "unreleased" not in disclosed_by(client, "/leaderboard/sensitivity?slice=art")

@@ -11,9 +11,10 @@ from ...domain.runs import Run
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs
 from ...store.waivers import saved_waivers
-from ..comparability import Status, assess
+from ..comparability import assess
 from ..measurements import Measurement
 from ..pairs import Pair, PairQuery, load_pair
+from ..statuses import Status
 
 OFFERED = 3
 # Every two candidates are assessed, so only each model's newest are.

@@ -9,7 +9,7 @@ from ...domain.units import MISSING, Units
 from ...stats import MarginVerdict, RelativeChanges, Verdict, margin_verdict, relative_changes
 from ...store.database import Transaction
 from ..pairs import Pair, load_pair, shared_metrics
-from ..scores import counts_of, is_small_claim, scored_run
+from ..scores import counts_of, is_small_claim, scored_run, width_notices
 from .alternatives import alternatives
 from .diffs import diffs
 from .failures import failure_counts, failure_notices, failure_rates
@@ -101,9 +101,10 @@ def compare_pair(pair: Pair, query: CompareQuery) -> Comparison:
 def _slices_and_mixes(pair: Pair, query: CompareQuery) -> tuple[Slices | None, dict[str, Mix]]:
     """Every label's mix is looked at, so that a reversal is found whichever label is on show."""
     labels = slice_labels(pair)
-    label = chosen_label(pair, labels, query.slice_by)
+    # A comparison on one slice is not sliced again: `slice_by` names the label of that slice.
+    label = None if query.slice else chosen_label(pair, labels, query.slice_by)
     mixes = {each: found for each in sorted(labels, key=lambda each: each != label) if (found := mix(pair, each))}
-    if not query.slice_by:
+    if not query.slice_by and not query.slice:
         label = next((each for each in mixes if mixes[each].reverses), label)
     return slices(pair, label, labels) if label else None, mixes
 
@@ -127,7 +128,7 @@ def _margin_verdict(pair: Pair, margin: float | None, units: Units) -> MarginVer
 
 
 def _caveats(pair: Pair, items: ItemChanges | None) -> list[Notice]:
-    caveats = []
+    caveats = width_notices(pair.contrast.difference)
     n = min(filter(None, (each.n for each in pair.estimates)), default=None)
     if is_small_claim(pair.contrast.difference.value, n, pair.base):
         caveats.append(SMALL_SAMPLE(n=n))

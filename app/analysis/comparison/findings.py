@@ -7,8 +7,9 @@ from ...domain.notices import Notice
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import MarginVerdict, Verdict
-from ..comparability import ConditionPair, ConditionState, Status
+from ..comparability import ConditionPair, ConditionState, can_waive
 from ..scores import Counts, ScoredRun
+from ..statuses import Status
 from .alternatives import Alternative
 from .diffs import Span
 from .failures import FailureRates, Failures
@@ -81,6 +82,11 @@ class Findings(BaseModel):
 
     def conditions_that(self, *states: ConditionState) -> list[ConditionPair]:
         return [pair for pair in self.conditions if pair.state in states]
+
+    def open_keys(self, *states: ConditionState) -> list[str]:
+        """The conditions in these states that a waiver or an experiment could set aside."""
+        pairs = self.conditions_that(*states)
+        return [pair.key for pair in pairs if can_waive(pair.key, pair.base) and can_waive(pair.key, pair.new)]
 
     def has_notice(self, code: str) -> bool:
         return any(notice.code == code for notice in self.notices)

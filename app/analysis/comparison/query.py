@@ -1,9 +1,12 @@
 """What a reader can ask of a comparison."""
 
+from typing import Any
+
 from pydantic import Field
 
 from ..pairs import PairQuery
-from ..queries import Name, Query
+from ..plan import PlanQuery
+from ..queries import Query
 
 LARGEST_MARGIN = 1e12
 
@@ -15,7 +18,10 @@ class CompareQuery(PairQuery):
         le=LARGEST_MARGIN,
         description="The largest difference that would not matter, in the metric's units: 0.02 is 2 points.",
     )
-    slice_by: Name | None = Field(None, description="The item label to slice by. By default, the subject.")
+
+    @property
+    def plan_params(self) -> dict[str, Any]:
+        return self.carried_to(PlanQuery)
 
 
 class MarginInPoints(Query):

@@ -11,11 +11,9 @@ from ...domain.items import SUBJECT, ItemSet
 from ...domain.language import _
 from ...stats import Inference, ItemSample, Sample, Verdict, verdict
 from ...stats.families import compare_each
+from ..cuts import MOST_SLICES
 from ..measurements import Measurement
 from ..pairs import Pair
-
-# A label with more values than this names items rather than kinds of item.
-MOST_SLICES = 200
 
 Parts = dict[str, Sample]
 

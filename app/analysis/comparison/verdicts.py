@@ -1,13 +1,11 @@
 """A comparison's finding, in sentences that never claim more than its interval."""
 
-from collections.abc import Iterable
-
-from ...domain.conditions import label_of
 from ...domain.language import _
 from ...domain.notices.comparing import CONFOUNDED
 from ...domain.units import level_text
 from ...stats import MarginVerdict, Verdict
-from ..comparability import Status
+from ..sentences import listed
+from ..statuses import Status
 from .findings import Findings
 
 
@@ -72,12 +70,13 @@ def margin_sentence(found: Findings) -> str | None:
     return _qualified(found, sentence)
 
 
-def listed(keys: Iterable[str]) -> str:
-    return ", ".join(map(label_of, keys))
-
-
 def _qualified(found: Findings, sentence: str) -> str:
-    return _("Provisional: {sentence}", sentence=sentence) if found.status is Status.UNVERIFIED else sentence
+    query = found.query
+    if query.slice:
+        sentence = _(
+            "Where {label} is “{value}”: {sentence}", label=query.slice_label, value=query.slice, sentence=sentence
+        )
+    return found.status.qualified(sentence)
 
 
 def _why_there_is_none(found: Findings) -> str:

@@ -1,18 +1,13 @@
 """A comparison as pages, JSON, exports and shares give it."""
 
-from pydantic import BaseModel, computed_field
+from pydantic import computed_field
 
 from ...domain.language import _
 from ..views import View
 from .findings import Findings
 from .relative import RelativeChange, relative_statements
+from .report import Report, report
 from .verdicts import interval_sentence, margin_sentence, status_sentence, verdict_sentence
-
-
-class Report(BaseModel):
-    text: str
-    markdown: str
-    latex: str
 
 
 class Comparison(Findings, View):
@@ -21,9 +16,14 @@ class Comparison(Findings, View):
         return [self.base_run.run_id, self.new_run.run_id]
 
     @property
+    def metrics_by_run(self) -> dict[str, str]:
+        return {self.base_run.run_id: self.units.metric, self.new_run.run_id: self.new_units.metric}
+
+    @property
     def title(self) -> str:
         base, new = self.base_run, self.new_run
-        return _("{new} against {base} on {benchmark}", new=new.model, base=base.model, benchmark=base.benchmark)
+        subject = self.query.subject(base.benchmark)
+        return _("{new} against {base} on {benchmark}", new=new.model, base=base.model, benchmark=subject)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -33,9 +33,6 @@ class Comparison(Findings, View):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def report(self) -> Report:
-        # Exports are built on this view, so they cannot be imported before it.
-        from ..exports.report import report
-
         return report(self)
 
     @property

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from ..escaping import Cell, csv_chunks
 from ..item_texts import ComparedItem, ItemSide
 from ..pairs import Pair
-from .documents import waiver_sentence
-from .spelling import Cell, csv_chunks
+from ..sentences import waiver_sentence
+from .documents import cut_cells
 
 _OF_EACH_RUN = ("score", "attempts", "question", "target", "response")
 BETWEEN_RESPONSES = "\n\n---\n\n"
@@ -16,6 +17,7 @@ def compared_items_csv(pair: Pair, items: Iterable[ComparedItem]) -> Iterator[st
     of_comparison: dict[str, Cell] = {
         "benchmark": pair.base.run.benchmark,
         "metric": pair.base.metric.name,
+        **cut_cells(pair.cut),
         "base_model": pair.base.run.model,
         "new_model": pair.new.run.model,
         "status": pair.assessment.status,

@@ -5,18 +5,11 @@ from ...domain.units import level_text, method_name, p_text, relative, relative_
 from ..comparison import Comparison
 from ..comparison.outcomes import ItemChanges
 from ..comparison.relative import RelativeChange
+from ..comparison.report import condition_sentences, item_sentences
 from ..comparison.slices import Slices
-from .documents import (
-    Document,
-    Section,
-    caveats,
-    condition_cells,
-    document_of,
-    estimate_cells,
-    waiver_sentence,
-)
-from .report import condition_sentences, item_sentences
-from .spelling import Cell
+from ..escaping import Cell
+from ..sentences import caveats, waiver_sentence
+from .documents import Document, Section, condition_cells, cut_cells, document_of, estimate_cells
 
 
 @document_of.register
@@ -39,7 +32,8 @@ def _section(view: Comparison) -> Section:
     if view.verdict:
         rows.append([_("Difference"), units.change(view.difference.value), units.change_interval(view.difference), ""])
         rows += [_relative_row(change) for change in view.relative_changes]
-        notes.append(_("Method: {method}.", method=f"{method_name(view.difference.method)}, {p_text(view.p_value)}"))
+        method = f"{method_name(view.difference.method)}, {p_text(view.p_value)}"
+        notes.append(_("Method: {method}.", method=method))
     findings = [view.summary, view.margin_in_words, *item_sentences(view)]
     return Section(
         heading=view.title,
@@ -85,6 +79,7 @@ def _record(view: Comparison) -> dict[str, Cell]:
     return {
         "benchmark": view.base_run.benchmark,
         "metric": view.units.metric,
+        **cut_cells(view.query),
         "status": view.status,
         "verdict": view.verdict,
         "base_model": view.base_run.model,

@@ -4,16 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
 
-from ...domain.conditions import ConditionValue, label_of, value_text
+from ...domain.conditions import ConditionValue
 from ...domain.estimates import Estimate
-from ...domain.language import _
-from ...domain.notices import Notice, Severity
-from ...domain.text import digest
-from ...domain.waivers import Waiver
+from ..escaping import Cell, csv_chunks, latex_text, markdown_text
+from ..queries import CutQuery
 from ..views import View
-from .spelling import Cell, csv_chunks, latex_text, markdown_text
-
-QUOTED_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -80,27 +75,14 @@ def estimate_cells(name: str, estimate: Estimate | None) -> dict[str, Cell]:
     return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
 
 
+def cut_cells(query: CutQuery) -> dict[str, Cell]:
+    """A choice that is left at its default takes no column."""
+    sliced: dict[str, Cell] = {"slice_by": query.slice_label, "slice": query.slice} if query.slice else {}
+    return sliced | ({"weighting": query.weighting} if query.weighting else {})
+
+
 def condition_cells(conditions: Mapping[str, ConditionValue | None], prefix: str = "condition") -> dict[str, Cell]:
     return {f"{prefix}.{key}": "unknown" if value is None else value for key, value in conditions.items()}
-
-
-def conditions_sentence(conditions: Mapping[str, ConditionValue | None]) -> str:
-    listed = "; ".join(f"{label_of(key)}: {short_value(value)}" for key, value in conditions.items())
-    return _("Conditions: {listed}.", listed=listed)
-
-
-def short_value(value: ConditionValue | None) -> str:
-    """A long value's start, with a checksum so that two different ones never read alike."""
-    text = " ".join(value_text(value).split())
-    return text if len(text) <= QUOTED_LENGTH else f"{text[:QUOTED_LENGTH]}… ({digest(value)[:8]})"
-
-
-def waiver_sentence(waiver: Waiver) -> str:
-    return _("Waived: {condition}. Reason: “{reason}”", condition=label_of(waiver.key), reason=waiver.reason)
-
-
-def caveats(notices: Sequence[Notice]) -> list[str]:
-    return list(dict.fromkeys(notice.message for notice in notices if notice.severity is not Severity.INFO))
 
 
 def _sides(section: Section) -> str:

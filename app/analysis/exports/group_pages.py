@@ -3,12 +3,12 @@
 from ...domain.language import _
 from ...domain.units import fixed, p_text
 from ...stats import Verdict
+from ..escaping import Cell
 from ..leaderboard.costs import Costs
 from ..leaderboard.matrix import Matrix, MatrixRow
 from ..leaderboard.quality import ItemKind, ListedItem, Quality
 from .documents import Document, document_of, estimate_cells
 from .leaderboard import board_cells, group_cells, group_section, ranking_header, ranking_row, row_cells
-from .spelling import Cell
 
 
 @document_of.register

@@ -2,24 +2,14 @@
 
 from collections.abc import Sequence
 
-from ...domain.conditions import label_of
 from ...domain.language import _
 from ...domain.units import level_text, method_name, rank_text
+from ..escaping import Cell
 from ..leaderboard import GroupView, Leaderboard, Row
 from ..leaderboard.view import BoardView
 from ..queries import AnalysisQuery
-from .documents import (
-    Document,
-    Section,
-    caveats,
-    condition_cells,
-    conditions_sentence,
-    document_of,
-    estimate_cells,
-    short_value,
-    waiver_sentence,
-)
-from .spelling import Cell
+from ..sentences import caveats, conditions_sentence, listed, short_value, waiver_sentence
+from .documents import Document, Section, condition_cells, cut_cells, document_of, estimate_cells
 
 
 @document_of.register
@@ -81,15 +71,8 @@ def ranking_row(group: GroupView, row: Row) -> list[str]:
 
 
 def board_cells(view: BoardView) -> dict[str, Cell]:
-    """A choice that is left at its default takes no column."""
-    query = view.query
-    chosen: dict[str, Cell] = {
-        "slice_by": query.slice and query.slice_by,
-        "slice": query.slice,
-        "weighting": query.weighting,
-        "simultaneous": query.simultaneous,
-    }
-    return {"benchmark": view.benchmark, "metric": view.metric, **{key: its for key, its in chosen.items() if its}}
+    cells = {"benchmark": view.benchmark, "metric": view.metric, **cut_cells(view.query)}
+    return cells | ({"simultaneous": True} if view.query.simultaneous else {})
 
 
 def row_cells(query: AnalysisQuery, group: GroupView, row: Row) -> dict[str, Cell]:
@@ -124,8 +107,7 @@ def group_cells(group: GroupView) -> dict[str, Cell]:
 def _section(view: Leaderboard, number: int, group: GroupView) -> Section:
     sentences = [group.summary]
     if group.differing:
-        names = ", ".join(map(label_of, group.differing))
-        sentences.append(_("Differs from group 1 in: {conditions}", conditions=names))
+        sentences.append(_("Differs from group 1 in: {conditions}", conditions=listed(group.differing)))
     return group_section(
         view,
         group,

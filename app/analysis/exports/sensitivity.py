@@ -2,11 +2,12 @@
 
 from ...domain.language import _
 from ...domain.units import MISSING, level_text, rank_text
+from ..escaping import Cell
 from ..queries import AnalysisQuery
 from ..sensitivity import Effects, ModelView, Sensitivity
-from .documents import Document, Section, caveats, condition_cells, conditions_sentence, document_of, estimate_cells
+from ..sentences import caveats, conditions_sentence
+from .documents import Document, Section, condition_cells, document_of, estimate_cells
 from .leaderboard import board_cells, group_notes, row_cells, status_sentence
-from .spelling import Cell
 
 
 @document_of.register

@@ -5,21 +5,13 @@ from collections.abc import Iterator, Sequence
 from ...domain.language import _
 from ...domain.notices import Notice
 from ...domain.units import MISSING, level_text, method_name, p_text, rank_text, relative
+from ..escaping import Cell
+from ..sentences import caveats, conditions_sentence, waiver_sentence
 from ..suites.comparing import SuiteComparison
 from ..suites.parts import Cell as PartCell
 from ..suites.parts import PartView
 from ..suites.view import SuiteRanking, SuiteRow, SuiteView, Total
-from .documents import (
-    Document,
-    Section,
-    caveats,
-    condition_cells,
-    conditions_sentence,
-    document_of,
-    estimate_cells,
-    waiver_sentence,
-)
-from .spelling import Cell
+from .documents import Document, Section, condition_cells, document_of, estimate_cells
 
 
 @document_of.register

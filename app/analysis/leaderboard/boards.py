@@ -1,12 +1,12 @@
 """Which runs a query puts on a board, and in which groups."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import TypeVar
 
 from ...domain.errors import InputError, NotFound
-from ...domain.items import SUBJECT
 from ...domain.language import _
 from ...domain.notices import Notice
 from ...domain.notices.ranking import NOT_IN_SLICE
@@ -15,10 +15,10 @@ from ...store.database import Transaction
 from ...store.runs import RunFilter, benchmark_counts, find_runs
 from ...store.waivers import saved_waivers
 from ..comparability import Group, group
+from ..cuts import Slicer, weighted
 from ..measurements import Measurement, measure
 from ..queries import AnalysisQuery
-from .cuts import Slicer, reweighted, weighted_as
-from .query import LeaderboardQuery, Weighting
+from .query import LeaderboardQuery
 
 Q = TypeVar("Q", bound=LeaderboardQuery)
 
@@ -47,38 +47,30 @@ class Board:
                 return shown
         raise NotFound(_("The run “{id}” is in no group of this leaderboard. Choose another.", id=run_id))
 
-    def left_out(self, of_group: Group | None = None) -> list[Notice]:
-        """A word on the runs that lack the slice."""
-        models = []
+    def left_out(self, of_groups: Sequence[Group] | None = None, of_models: Collection[str] = ()) -> list[Notice]:
+        """A word on the runs that lack the slice: all of them, or those of these groups or models."""
+        models: set[str] = set()
         for whole, shown in self.cut:
-            if of_group is None or shown is of_group:
-                kept = {member.run.id for member in shown.members}
-                models += [member.run.model for member in whole.members if member.run.id not in kept]
-        return [NOT_IN_SLICE(models=sorted(set(models)))] if models else []
+            kept = {member.run.id for member in shown.members}
+            lacking = {member.run.model for member in whole.members if member.run.id not in kept}
+            wanted = of_groups is None or any(shown is each for each in of_groups)
+            models |= lacking if wanted else lacking.intersection(of_models)
+        return [NOT_IN_SLICE(models=sorted(models))] if models else []
 
 
 def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
     runs = benchmark_runs(tx, query.benchmark)
     metrics = metric_names(runs)
     metric = query.metric or metrics[0]
-    measurements = _measured(tx, runs, metric, query)
+    measurements = [weighted(each, query) for each in _measured(tx, runs, metric, query)]
     slicer = Slicer(query.slice_by, query.slice) if query.slice else None
-    if slicer and slicer.label == SUBJECT:
-        # Within one subject the two weightings are the same.
-        measurements = [
-            weighted_as(each, Weighting.ITEMS) if each.by_subject or query.weighting else each for each in measurements
-        ]
-    elif query.weighting:
-        measurements = [reweighted(each, query.weighting) for each in measurements]
     # Whole runs are grouped, so that a slice cannot hide a difference in their questions.
     groups = group(measurements, query.waivers + saved_waivers(tx, runs[0].benchmark))
-    if any(len({member.by_subject for member in each.members}) > 1 for each in groups):
+    apart = (one.differences_from(other) for one, other in combinations(groups, 2))
+    if "aggregation" in query.waive and ["aggregation"] in apart:
         message = _("A mean of items and a mean of subjects never share a ranking. Choose a weighting instead.")
         raise InputError(message, field="waive")
-    board = Board(runs[0].benchmark, metric, metrics, [(each, _sliced(each, slicer)) for each in groups])
-    if not board.groups:
-        raise NotFound(_("No run has items whose {label} is “{value}”.", label=query.slice_by, value=query.slice))
-    return board
+    return Board(runs[0].benchmark, metric, metrics, [(each, _sliced(each, slicer)) for each in groups])
 
 
 def benchmark_runs(tx: Transaction, benchmark: str | None) -> list[Run]:
@@ -102,21 +94,24 @@ def metric_names(runs: Sequence[Run]) -> list[str]:
     return list(dict.fromkeys(headlines + [metric.name for run in runs for metric in run.metrics]))
 
 
+def no_such_metric(runs: Sequence[Run], name: str) -> str:
+    return _(
+        "No run of {benchmark} has the metric “{name}”. Its metrics are: {metrics}.",
+        benchmark=runs[0].benchmark,
+        name=name,
+        metrics=", ".join(metric_names(runs)),
+    )
+
+
 def groups_of(tx: Transaction, runs: Sequence[Run], metric: str, query: AnalysisQuery) -> list[Group]:
     """The groups of one benchmark's runs, with the query's waivers and those saved for the benchmark."""
     return group(_measured(tx, runs, metric, query), query.waivers + saved_waivers(tx, runs[0].benchmark))
 
 
 def _measured(tx: Transaction, runs: Sequence[Run], metric: str, query: AnalysisQuery) -> list[Measurement]:
-    measurements = measure(tx, runs, metric, errors_fail=query.errors == "fail")
+    measurements = measure(tx, runs, metric, errors_fail=query.errors_fail)
     if not measurements:
-        message = _(
-            "No run of {benchmark} has the metric “{name}”. Its metrics are: {metrics}.",
-            benchmark=runs[0].benchmark,
-            name=metric,
-            metrics=", ".join(metric_names(runs)),
-        )
-        raise NotFound(message)
+        raise NotFound(no_such_metric(runs, metric))
     return measurements
 
 

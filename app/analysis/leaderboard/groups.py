@@ -13,8 +13,8 @@ from ...domain.notices.ranking import NONE_HAS_INTERVAL, NONE_HAS_N
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import RankRange
-from ..comparability import Status
 from ..scores import ScoredRun
+from ..statuses import Status
 from .labels import excerpts
 
 NAMED_AT_MOST = 3
@@ -108,7 +108,7 @@ class GroupView(BaseModel):
         return self.qualified(sentence)
 
     def qualified(self, sentence: str) -> str:
-        return _("Provisional: {sentence}", sentence=sentence) if self.status is Status.UNVERIFIED else sentence
+        return self.status.qualified(sentence)
 
     @cached_property
     def _common_notices(self) -> list[Notice]:

@@ -115,7 +115,9 @@ class Standing:
 
     def _not_reweighted(self) -> list[Notice]:
         wanted, found = self.query.weighting, self.group.values.get("aggregation")
-        return [NOT_REWEIGHTED()] if wanted and found != [wanted.aggregation] else []
+        return (
+            [NOT_REWEIGHTED()] if wanted and not self.query.within_one_subject and found != [wanted.aggregation] else []
+        )
 
 
 def _marks(group: Group) -> dict[Measurement, str]:

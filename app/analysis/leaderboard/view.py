@@ -4,9 +4,10 @@ from pydantic import Field
 
 from ...domain.language import _
 from ...domain.notices import Notice
+from ..queries import Weighting
 from ..views import View
 from .groups import GroupView, captions, distinctions
-from .query import LeaderboardQuery, Weighting
+from .query import LeaderboardQuery
 from .waivable import can_join, value_token
 
 
@@ -21,9 +22,11 @@ class BoardView(View):
 
     @property
     def subject(self) -> str:
-        """A score on a slice must never pass for one on the whole benchmark."""
-        query = self.query
-        return f"{self.benchmark} ({query.slice_by}: {query.slice})" if query.slice else self.benchmark
+        return self.query.subject(self.benchmark)
+
+    @property
+    def metrics_by_run(self) -> dict[str, str]:
+        return dict.fromkeys(self.run_ids, self.metric)
 
     @property
     def scope(self) -> list[str]:

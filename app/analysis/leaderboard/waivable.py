@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 
-from ...domain.conditions import SUBJECT_WEIGHTED, ConditionValue
+from ...domain.conditions import ConditionValue
 from ...domain.text import digest
+from ..comparability import can_waive
 
 # These keep groups apart too, but are no conditions.
 _BEYOND_WAIVERS = {"reported_by", "questions", "metric"}
 
 
 def can_join(key: str, values: Collection[ConditionValue | None]) -> bool:
-    """A mean of subjects is never ranked with a mean of items: `weighting` recomputes them instead."""
-    return key not in _BEYOND_WAIVERS and not (key == "aggregation" and SUBJECT_WEIGHTED in values)
+    return key not in _BEYOND_WAIVERS and all(can_waive(key, value) for value in values)
 
 
 def value_token(key: str, value: ConditionValue | None) -> str:

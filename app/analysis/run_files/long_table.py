@@ -13,7 +13,7 @@ from ...importers.tables.item_sets import CLUSTER, FINGERPRINT_KIND
 from ...stats import Inference, estimate
 from ...store.database import Transaction
 from ...store.scores import load_items
-from ..exports.spelling import Cell, csv_chunks
+from ..escaping import Cell, csv_chunks
 from ..measurements import Measurement
 from .contents import Contents
 

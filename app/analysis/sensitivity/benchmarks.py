@@ -8,12 +8,13 @@ from pydantic import BaseModel, Field
 
 from ...domain.language import _
 from ...store.database import Transaction
-from ..comparability import Status, partial_notice
+from ..comparability import partial_notice
 from ..leaderboard.boards import load_board
 from ..leaderboard.building import BYTES_PER_ROW
 from ..leaderboard.query import LeaderboardQuery
 from ..leaderboard.standings import Standing
 from ..leaderboard.view import BoardView
+from ..statuses import Status
 from .effects import Effects, effects, linked
 
 LISTED_AT_MOST = 100
@@ -98,7 +99,9 @@ def sensitivity(tx: Transaction, query: SensitivityQuery) -> Sensitivity:
 def _build(tx: Transaction, query: SensitivityQuery) -> Sensitivity:
     board = load_board(tx, query)
     resolved = board.resolved(query.board)
-    view = Sensitivity(benchmark=board.benchmark, metric=board.metric, query=resolved, notices=board.left_out())
+    shown = linked(board.groups)
+    left_out = board.left_out(shown, {member.run.model for group in shown for member in group.members})
+    view = Sensitivity(benchmark=board.benchmark, metric=board.metric, query=resolved, notices=left_out)
     ways = Counter(model for group in board.groups for model in {member.run.model for member in group.members})
     for group in board.groups:
         expected = group.expected_items
@@ -106,7 +109,7 @@ def _build(tx: Transaction, query: SensitivityQuery) -> Sensitivity:
             if ways[member.run.model] > 1 and (notice := partial_notice(member, expected)):
                 view.partial_run_ids.append(member.run.id)
                 view.notices.append(notice)
-    if standings := [Standing(group, query) for group in linked(board.groups)]:
+    if standings := [Standing(group, query) for group in shown]:
         view.effects = effects(standings)
         view.status = view.effects.status
         _follow_order(view, view.effects, standings)

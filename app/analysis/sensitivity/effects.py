@@ -7,12 +7,14 @@ from statistics import median
 
 from pydantic import BaseModel
 
-from ...domain.conditions import in_display_order, label_of
+from ...domain.conditions import in_display_order
 from ...domain.language import _
 from ...domain.units import Units
-from ..comparability import Group, Status, assess, weakest
+from ..comparability import Group, assess
 from ..leaderboard.groups import GroupView, Row, captions
 from ..leaderboard.standings import Standing
+from ..sentences import listed
+from ..statuses import Status, weakest
 
 
 class Movement(BaseModel):
@@ -71,10 +73,9 @@ class Effects(BaseModel):
     @property
     def context(self) -> list[str]:
         """What differed, and how far apart models are."""
-        names = ", ".join(map(label_of, self.differing))
-        sentences = [_("The setups differ in: {conditions}.", conditions=names)]
+        sentences = [_("The setups differ in: {conditions}.", conditions=listed(self.differing))]
         if unknown := in_display_order({key for group in self.groups for key in group.unknown} - {*self.differing}):
-            names = ", ".join(map(label_of, unknown))
+            names = listed(unknown)
             sentences.append(_("Not recorded for every setup, and so may differ too: {conditions}.", conditions=names))
         if self.typical_gap is not None:
             gap = self.units.change(self.typical_gap, signed=False)

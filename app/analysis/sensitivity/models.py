@@ -12,7 +12,7 @@ from ...domain.units import Units
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs
 from ...store.waivers import saved_waivers
-from ..comparability import Status, most_items, partial_notice, weakest
+from ..comparability import most_items, partial_notice
 from ..leaderboard.boards import benchmark_runs, groups_of, metric_names
 from ..leaderboard.building import BYTES_PER_ROW
 from ..leaderboard.query import LeaderboardQuery
@@ -20,6 +20,7 @@ from ..leaderboard.standings import Standing
 from ..measurements import measure
 from ..queries import AnalysisQuery, Name
 from ..scores import ScoredRun, scored_run
+from ..statuses import Status, weakest
 from ..views import View
 from .effects import Effects, effects, linked
 
@@ -49,6 +50,11 @@ class ModelView(View):
         """With the other models' runs that the gaps between models come from."""
         beside = [run_id for each in self.benchmarks for run_id in each.run_ids]
         return list(dict.fromkeys([run.run_id for run in self.runs] + beside))
+
+    @property
+    def metrics_by_run(self) -> dict[str, str]:
+        compared = {run_id: each.units.metric for each in self.benchmarks for run_id in each.run_ids}
+        return {run.run_id: run.units.metric for run in self.runs} | compared
 
     @property
     def has_errors(self) -> bool:
@@ -100,7 +106,7 @@ def _effects(tx: Transaction, runs: Sequence[Run], query: ModelQuery) -> Effects
 
 
 def _model_run(tx: Transaction, run: Run, query: ModelQuery) -> ModelRun:
-    [measurement] = measure(tx, [run], run.headline.name, query.errors == "fail")
+    [measurement] = measure(tx, [run], run.headline.name, query.errors_fail)
     scored = scored_run(measurement, query.inference)
     waivers = query.waivers + saved_waivers(tx, run.benchmark)
     if partial := partial_notice(measurement, most_items([measurement], benchmark_runs(tx, run.benchmark), waivers)):

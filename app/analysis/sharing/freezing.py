@@ -13,6 +13,7 @@ from ..queries import Query
 from ..view_kinds import resolve
 from .changes import baseline
 from .contents import AboutShare, Contents
+from .disclosure import shared_query, shared_view
 from .evidence import write_evidence
 from .inputs import gather
 from .provenance import neighbours, provenance, shown_runs
@@ -30,11 +31,12 @@ def create_share(database: Database, asked: NewShare, author: str | None) -> Sha
     expires_at = asked.expiry(now)
     # One snapshot, so that the page and its evidence agree. No writer waits for it.
     with database.read() as tx:
-        view = kind.build_shared(tx, query)
+        query = shared_query(tx, kind, query)
+        view = shared_view(tx, kind, query)
         view_json = as_json(view)
         runs = shown_runs(tx, view)
         others = neighbours(tx, runs, texts_under(view_json, "benchmark"))
-        origins = provenance(tx, view_json, runs, others)
+        origins = provenance(tx, view, view_json, runs, others)
         inputs = gather(tx, kind, query, view, runs, others)
         texts = _item_texts(tx, query) if asked.include_texts else []
     facts = ShareFacts(

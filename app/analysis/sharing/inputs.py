@@ -16,6 +16,7 @@ from ...store.waivers import add_waiver, saved_waivers
 from ..queries import Query
 from ..view_kinds import ViewKind
 from ..views import View
+from .disclosure import shared_runs, shared_view
 from .stand_ins import StandIn, largest_peers, stand_ins
 from .trees import as_json, differences, leaves_of
 
@@ -49,28 +50,25 @@ def gather(
     partial, and only then with stand-ins for all.
     """
     view_json = as_json(view)
-    disclosed = leaves_of([view_json, *map(as_json, runs)])
+    as_shared = shared_runs(runs)
+    disclosed = leaves_of([view_json, *map(as_json, as_shared)])
+    by_source = {run.source: shared for run, shared in zip(runs, as_shared, strict=True)}
     benchmarks = dict.fromkeys(run.benchmark for run in (*runs, *others))
     saved = {benchmark: saved_waivers(tx, benchmark) for benchmark in benchmarks}
     applied = {benchmark: [each for each in its if each.id in disclosed] for benchmark, its in saved.items()}
-    shown = {run.id: load_run_data(tx, run) for run in runs}
+    shown = {run.id: load_run_data(tx, run) for run in as_shared}
     order = stored_order(tx, saved)
 
     def with_others(needed: Sequence[Run], waivers: Mapping[str, Sequence[Waiver]]) -> Inputs:
         waived = {value for its in waivers.values() for waiver in its for value in waiver.values or ()}
-        held = shown | stand_ins(needed, runs, disclosed | waived)
+        held = shown | stand_ins(needed, by_source, disclosed | waived)
         return Inputs([held[run_id] for run_id in order if run_id in held], waivers)
 
-    # An archived run counts only where the view names it, as a suite does to find its group again.
-    active = [run for run in others if not run.archived or run.id in disclosed]
+    active = [run for run in others if not run.archived]
     if not active and applied == saved:
         return with_others([], applied)
     asked = getattr(query, "waivers", [])
-    largest = largest_peers(
-        runs,
-        [run for run in active if not run.archived],
-        {benchmark: [*asked, *its] for benchmark, its in saved.items()},
-    )
+    largest = largest_peers(runs, active, {benchmark: [*asked, *its] for benchmark, its in saved.items()})
     for needed in [[], largest, active] if largest else [[], active]:
         inputs = with_others(needed, applied)
         if _reproduces(inputs, kind, query, view, view_json):
@@ -81,7 +79,7 @@ def gather(
 def _reproduces(inputs: Inputs, kind: ViewKind, query: Query, view: View, view_json: dict[str, Any]) -> bool:
     try:
         with restored(inputs, kind, view) as tx:
-            rebuilt = kind.build_shared(tx, query)
+            rebuilt = shared_view(tx, kind, query)
     except UserError:
         # The query names something, such as a group, that these inputs lack.
         return False

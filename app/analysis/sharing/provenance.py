@@ -13,8 +13,8 @@ from ...domain.runs import Run, SourceFile
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs, get_runs
 from ..checklist import ChecklistItem, checklist
-from ..comparability import Status, weakest
 from ..measurements import measure
+from ..statuses import Status, weakest
 from ..views import View
 from .trees import objects_in, texts_under
 
@@ -92,7 +92,9 @@ def neighbours(tx: Transaction, runs: Sequence[Run], benchmarks: Sequence[str]) 
     ]
 
 
-def provenance(tx: Transaction, view: dict[str, Any], runs: Sequence[Run], others: Sequence[Run]) -> Provenance:
+def provenance(
+    tx: Transaction, view: View, view_json: dict[str, Any], runs: Sequence[Run], others: Sequence[Run]
+) -> Provenance:
     tries: dict[tuple[str, str], list[Run]] = {(run.model, run.benchmark): [] for run in runs}
     # The parts of a pooled run are on the page, as its repeats.
     pooled = {run_id for run in runs for run_id in run.pooled_from}
@@ -105,12 +107,12 @@ def provenance(tx: Transaction, view: dict[str, Any], runs: Sequence[Run], other
         if its
     ]
     return Provenance(
-        status=_status(view),
-        methods=list(dict.fromkeys(each["method"] for each in objects_in(view) if _is_an_interval(each))),
+        status=_status(view_json),
+        methods=list(dict.fromkeys(each["method"] for each in objects_in(view_json) if _is_an_interval(each))),
         runs=[SharedRun.model_validate(run, from_attributes=True) for run in runs],
         other_run_count=sum(each.count for each in other_runs),
         other_runs=other_runs,
-        checklists=_checklists(tx, view, runs),
+        checklists=_checklists(tx, runs, view.metrics_by_run, view_json["query"]["errors"] == "fail"),
     )
 
 
@@ -124,12 +126,10 @@ def _is_an_interval(fields: dict[str, Any]) -> bool:
     return "stderr" in fields and "method" in fields and (fields.get("low"), fields.get("high")) != (None, None)
 
 
-def _checklists(tx: Transaction, view: dict[str, Any], runs: Sequence[Run]) -> list[Checklist]:
-    shown = texts_under(view, "metric")
-    errors_fail = "fail" in texts_under(view.get("query"), "errors")
+def _checklists(tx: Transaction, runs: Sequence[Run], metrics: dict[str, str], errors_fail: bool) -> list[Checklist]:
     by_metric = defaultdict(list)
     for run in runs:
-        by_metric[next((name for name in shown if run.metric(name)), run.headline.name)].append(run)
+        by_metric[metrics[run.id]].append(run)
     alike = defaultdict(list)
     for name, its_runs in by_metric.items():
         for each in measure(tx, its_runs, name, errors_fail):

@@ -58,10 +58,12 @@ def largest_peers(shown: Sequence[Run], others: Sequence[Run], waivers: Mapping[
     return list(peers.values())
 
 
-def stand_ins(others: Sequence[Run], shown: Sequence[Run], disclosed: Collection[Any]) -> dict[str, StandIn]:
-    """By the id of the run that each stands for. Equal values get equal masks, so groups stay as they were."""
+def stand_ins(others: Sequence[Run], by_source: Mapping[str, Run], disclosed: Collection[Any]) -> dict[str, StandIn]:
+    """By the id of the run that each stands for. Equal values get equal masks, so groups stay as they were.
+
+    `by_source` has a shown run for each stored source that the page has.
+    """
     masks: dict[Hashable, str] = {}
-    sources = {run.source: run for run in shown}
 
     def masked(value: T) -> T | str:
         if value in disclosed or value == NOT_APPLICABLE:
@@ -83,7 +85,7 @@ def stand_ins(others: Sequence[Run], shown: Sequence[Run], disclosed: Collection
         )
 
     def stand_in(run: Run) -> Run:
-        alike = sources.get(run.source)
+        alike = by_source.get(run.source)
         return Run(
             id=masked(run.id),
             model=masked(run.model),
@@ -94,7 +96,7 @@ def stand_ins(others: Sequence[Run], shown: Sequence[Run], disclosed: Collection
             import_id=alike.import_id if alike else masked(run.source),
             same_as=alike.same_as if alike else None,
             created_at=LONG_AGO,
-            archived=run.archived,
+            harness_run_id=run.harness_run_id and masked(run.harness_run_id),
         )
 
     return {run.id: StandIn(stand_in=stand_in(run)) for run in others}

@@ -16,6 +16,7 @@ from ...settings import VERSION
 from ..view_kinds import kind_named
 from ..views import View
 from .contents import AboutShare
+from .disclosure import shared_view
 from .evidence import Evidence, RunEntry, checksum
 from .inputs import Inputs, restored
 from .provenance import provenance, shown_runs
@@ -57,9 +58,9 @@ def verify_evidence(content: bytes) -> Verification:
     faults = list(_altered_inputs(evidence, inputs))
     try:
         with restored(inputs, kind, view) as tx:
-            rebuilt = kind.build_shared(tx, query)
+            rebuilt = shared_view(tx, kind, query)
             recomputed = as_json(rebuilt)
-            recomputed["share"] = as_json(provenance(tx, recomputed, shown_runs(tx, rebuilt), []))
+            recomputed["share"] = as_json(provenance(tx, rebuilt, recomputed, shown_runs(tx, rebuilt), []))
         other_release = about.product_version != VERSION
         if other_release:
             # Sentences may have been reworded since, so the stated numbers are put into this release's words.

@@ -8,9 +8,9 @@ from ...domain.language import _, ngettext
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs
 from ..comparability import Group
-from ..exports.documents import short_value
 from ..leaderboard import metric_names
 from ..queries import AnalysisQuery
+from ..sentences import short_value
 from .draws import candidate_groups, remembered_group
 
 

@@ -11,8 +11,10 @@ from ...domain.notices import Notice, ranked
 from ...domain.notices.comparing import ERRORS_CHANGE_VERDICT, PAIRED_ON_SHARED
 from ...stats import Composite, Inference, Verdict, compare, part_shares, verdict
 from ...store.database import Transaction
-from ..comparability import Assessment, Group, assess, weakest
+from ..comparability import Assessment, Group, assess
 from ..pairs import Pair
+from ..scores import width_notices
+from ..statuses import weakest
 from .definitions import as_shown, get_suite
 from .draws import Draw, draws_of
 from .parts import merged_notices, part_view
@@ -86,7 +88,7 @@ def suite_comparison(tx: Transaction, query: SuiteCompareQuery) -> SuiteComparis
     base, new = (total_view(draws, model, total, inference) for model, total in zip(models, totals, strict=True))
     parts = [part_view(each, draws, its) for each, its in zip(draws, groups, strict=True)]
     notices = merged_notices(parts) + _narrowing(pairs)
-    notices += small_sample(base, new)
+    notices += small_sample(base, new) + width_notices(contrast.difference, base.score, new.score)
     if _with_errors_switched(draws, pairs, inference) not in (None, found):
         notices.append(ERRORS_CHANGE_VERDICT())
     return SuiteComparison(

@@ -11,7 +11,7 @@ from ...domain.suites import Part, Suite, SuiteDraft
 from ...store.database import Database, Transaction
 from ...store.runs import RunFilter, find_runs
 from ...store.suites import find_suite, put_suite
-from ..leaderboard import metric_names
+from ..leaderboard.boards import metric_names, no_such_metric
 from ..queries import AnalysisQuery
 from .draws import Draw, draw
 from .view import SuiteView
@@ -89,13 +89,7 @@ def _checked(tx: Transaction, part: Part, known: Sequence[str], place: str) -> D
         raise InputError(message, field=f"{place}.benchmark")
     metrics = metric_names(runs)
     if part.metric and part.metric not in metrics:
-        message = _(
-            "No run of {benchmark} has the metric “{name}”. Its metrics are: {metrics}.",
-            benchmark=part.benchmark,
-            name=part.metric,
-            metrics=", ".join(metrics),
-        )
-        raise InputError(message, field=f"{place}.metric")
+        raise InputError(no_such_metric(runs, part.metric), field=f"{place}.metric")
     settled = part.model_copy(update={"metric": part.metric or metrics[0], "group": part.group or None})
     drawn = draw(tx, settled, known, AnalysisQuery())
     if drawn.group is None:

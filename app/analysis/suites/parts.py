@@ -20,8 +20,9 @@ from ...domain.notices.suites import (
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import Inference
-from ..comparability import Group, Status
+from ..comparability import Group
 from ..scores import ScoredRun, scored_run
+from ..statuses import Status
 from .assumptions import is_measured, lacks_n, lacks_sd
 from .draws import Draw
 

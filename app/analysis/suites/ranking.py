@@ -11,8 +11,9 @@ from ...domain.suites import Suite
 from ...stats import Composite, Inference, estimate, measured_share, rank_ranges, separations
 from ...stats.samples import on_unit_scale
 from ...store.database import Transaction
-from ..comparability import weakest
 from ..leaderboard import BYTES_PER_ROW
+from ..scores import width_notices
+from ..statuses import weakest
 from .cutoff import cutoff
 from .definitions import as_shown, get_suite
 from .draws import Draw, draws_of
@@ -62,7 +63,7 @@ def _build(tx: Transaction, suite: Suite, query: SuiteQuery) -> SuiteRanking:
         suite=as_shown(suite, draws),
         query=query,
         status=weakest(part.status for part in parts),
-        notices=ranked(merged_notices(parts) + small[:1]),
+        notices=ranked(merged_notices(parts) + small[:1] + width_notices(*(row.score for row in rankable))),
         parts=parts,
         assumed=any(row.assumed for row in rankable),
         rows=rankable + [row for row in by_total if not row.rank] + [row for row in rows if row.model not in totals],

@@ -13,9 +13,9 @@ from ...domain.suites import Suite
 from ...domain.units import Units, relative
 from ...domain.waivers import Waiver
 from ...stats import RankRange
-from ..comparability import Status
 from ..leaderboard import NAMED_AT_MOST
 from ..scores import SMALL_GAP, SMALL_SAMPLE_ITEMS
+from ..statuses import Status
 from ..views import View
 from .cutoff import Cutoff
 from .parts import Cell, PartView
@@ -83,6 +83,10 @@ class SuiteView(View):
         return [run_id for part in self.parts for run_id in part.run_ids]
 
     @property
+    def metrics_by_run(self) -> dict[str, str]:
+        return {run_id: part.metric for part in self.parts for run_id in part.run_ids}
+
+    @property
     def units(self) -> Units:
         return TOTAL
 
@@ -124,7 +128,7 @@ class SuiteView(View):
         """A finding with the doubts that must travel with it."""
         if self.assumed:
             sentence = _("{sentence} This rests on assumed figures.", sentence=sentence)
-        return _("Provisional: {sentence}", sentence=sentence) if self.status is Status.UNVERIFIED else sentence
+        return self.status.qualified(sentence)
 
 
 class SuiteRanking(SuiteView):

@@ -46,3 +46,13 @@ NO_SPREAD = NoticeKind(
     N_("The items' differences do not vary, or lie in one cluster, so nothing shows how much chance could move them."),
     N_("Run more items, or state the metric's range."),
 )
+ON_ONE_SLICE = NoticeKind(
+    "on_one_slice",
+    Severity.WARNING,
+    N_("one slice"),
+    N_("Only the items whose {label} is “{value}” are compared. Among many slices, some will differ by luck."),
+)
+WEIGHTED_BY_ITEM = NoticeKind("weighted_by_item", Severity.WARNING, N_("weighting"), N_("Every item weighs the same."))
+WEIGHTED_BY_SUBJECT = NoticeKind(
+    "weighted_by_subject", Severity.WARNING, N_("weighting"), N_("Every subject weighs the same, whatever its size.")
+)

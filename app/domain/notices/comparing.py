@@ -24,6 +24,13 @@ QUESTIONS_DIFFER = NoticeKind(
     N_("Items with equal ids hold different questions in these runs ({count:,} in all, such as {example})."),
     N_("Rerun both on the same version of the dataset."),
 )
+WEIGHTINGS_DIFFER = NoticeKind(
+    "weightings_differ",
+    Severity.SERIOUS,
+    N_("weighted differently"),
+    N_("One score is a mean of items and the other a mean of subjects. No waiver or experiment joins them."),
+    N_("Recompute both with one weighting."),
+)
 CONFOUNDED = NoticeKind(
     "confounded",
     Severity.SERIOUS,
@@ -99,6 +106,13 @@ NO_INTERVAL = NoticeKind(
     N_("Nothing stored for {model} shows how much its items vary, so it gets no interval, rank or verdict."),
     N_("Upload its per-item scores, or a standard error."),
 )
+NO_WIDTH = NoticeKind(
+    "no_width",
+    Severity.WARNING,
+    N_("false certainty"),
+    N_("Where nothing varied, the normal method gives an interval of no width. The true value can still differ."),
+    N_("Use the default method."),
+)
 N_ASSUMED = NoticeKind(
     "n_assumed",
     Severity.WARNING,
@@ -137,4 +151,17 @@ VARY_WITHOUT_DIFFERENCE = NoticeKind(
     Severity.WARNING,
     N_("nothing varied"),
     N_("Named as varied, but the same in both runs: {conditions}."),
+)
+# A share says these two in place of notices that name a run which it does not show.
+SAME_SCORES_ELSEWHERE = NoticeKind(
+    "same_scores_elsewhere",
+    Severity.WARNING,
+    N_("same file again"),
+    N_("The same scores from the same file are also stored under another name."),
+)
+SAME_WAY_AS_ANOTHER = NoticeKind(
+    "same_way_as_another",
+    Severity.WARNING,
+    N_("same way, by word"),
+    N_("A person stated that {model} was measured the same way as another run. No stated protocol shows it."),
 )

@@ -10,6 +10,13 @@ NOT_IN_SLICE = NoticeKind(
     N_("Runs with no score on this slice are left out: {models}."),
     N_("Upload their per-item scores with this label."),
 )
+# In a share, which names no run that it does not show.
+SOME_NOT_IN_SLICE = NoticeKind(
+    "some_not_in_slice",
+    Severity.WARNING,
+    N_("left out"),
+    N_("Models left out, as their runs have no score on this slice: {count:,}."),
+)
 NOT_REWEIGHTED = NoticeKind(
     "not_reweighted",
     Severity.WARNING,

@@ -149,3 +149,10 @@ def test_the_exports_hold_the_relative_changes_and_the_margin(bench):
     assert "| Relative fall in the failure rate | 20% |" in text
     assert "Non-inferior" in text
     assert "20 items improved and 0 regressed." in text
+
+
+def test_a_normal_interval_of_no_width_is_never_left_to_pass_for_certainty(bench):
+    pair = bench.scores([1, 0] * 10, [1, 0] * 10)
+    normal = pair.json(method="normal", margin=0.01)
+    assert limits(normal["difference"]) == [0, 0] and "interval of no width" in normal["report"]["text"]
+    assert "no width" not in pair.page()

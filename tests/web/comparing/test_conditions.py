@@ -102,3 +102,10 @@ def test_stored_runs_that_do_compare_are_offered_and_any_two_can_be_chosen(clien
     assert (base in chooser, elsewhere in chooser) == (True, False)
     twice = client.get("/compare", params={"base": base, "new": base})
     assert (twice.status_code, "Choose two different runs." in twice.text) == (422, True)
+
+
+def test_one_click_joins_two_sources_that_state_nothing(bench):
+    pair = bench.counts((50, 100), (70, 100), **dict.fromkeys(STATED))
+    assert pair.json()["verdict"] is None and "measured the same way as the other run" in pair.page()
+    bench.client.post(f"/runs/{pair.ids['new']}/same-as", data={"other": pair.ids["base"]})
+    assert (pair.json()["status"], pair.json()["verdict"]) == ("unverified", "better")

@@ -69,8 +69,8 @@ def test_search_finds_text_in_either_unicode_form(pair, phrase, form):
 
 def test_a_search_or_a_slice_narrows_the_counts_too(pair):
     assert pair.json(LIST, search="geography")["counts"]["all"] == 2
-    assert ids(pair, slice_by="subject", slice="art") == ["q0004"]
-    assert pair.get(LIST, slice="art").status_code == 422
+    assert ids(pair, slice_by="subject", slice="art") == ids(pair, slice="art") == ["q0004"]
+    assert pair.get(LIST, slice_by="colour", slice="art").status_code == 404
     assert "No item matches" in pair.page("/compare/items", search="nothing like it")
 
 

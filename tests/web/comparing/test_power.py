@@ -85,3 +85,8 @@ def test_a_mistyped_margin_stays_in_its_field_beside_the_message(pair):
 def test_a_margin_verdict_on_unverified_runs_is_provisional_too(bench):
     page = bench.counts((900, 1000), (1840, 2000)).page(margin=0.01)
     assert "Provisional: Non-inferior: the new run is not worse by as much as the margin of 1 point." in page
+
+
+def test_a_plan_from_stored_runs_counts_errors_as_the_comparison_does(bench):
+    pair = bench.scores([1, 0] * 20, [1] * 38 + [""] * 2)
+    assert [pair.json("/api/v1/plan", errors=errors)["at_n"]["n"] for errors in ("skip", "fail")] == [38, 40]

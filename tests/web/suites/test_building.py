@@ -43,6 +43,11 @@ def test_a_suite_that_cannot_be_totalled_is_refused_with_the_reason(client):
     assert totals_of(read_suite(client, make_suite(client, {"quiz": {"range": [0, 100]}}))) == {"a": approx(0.8)}
 
 
+def error_beside(page, name):
+    """The message that follows this field, before any other field."""
+    return re.search(rf'name="{name}"(?:(?! name=").)*?class="field-error"[^>]*>([^<]+)', page.text, re.DOTALL)[1]
+
+
 def test_the_form_builds_edits_deletes_and_restores_without_scripts(client):
     assert "there are none yet" in client.get("/suites/new").text
     upload_counts(client, {"a": (8, 10), "b": (1, 10)}, "quiz")
@@ -57,9 +62,9 @@ def test_the_form_builds_edits_deletes_and_restores_without_scripts(client):
 
     refused = client.post("/suites", data=fields({"benchmark": ""}, quiz, panel))
     assert (refused.status_code, 'value="75%"' in refused.text) == (422, True)
-    assert re.search(r'id="error-parts.1.range"[^>]*>panel \(score\) has no bounded range', refused.text)
+    assert error_beside(refused, "parts.1.range").startswith("panel (score) has no bounded range")
     for name, text in (("weight", "heavy"), ("weight", ""), ("range", "9" * 20 + "..1"), ("assumed_n", "0")):
-        assert f'id="error-parts.0.{name}"' in client.post("/suites", data=fields(quiz | {name: text})).text
+        assert error_beside(client.post("/suites", data=fields(quiz | {name: text})), f"parts.0.{name}")
 
     # The metric was chosen for another benchmark, whose lists a page without scripts still shows.
     panel |= {"range": "1..10", "metric": "f1", "listed_for": "quiz"}

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...domain.items import SUBJECT, ItemScores, ItemSet
-from ...domain.limits import NAME_LENGTH
-from ...domain.metrics import Aggregate, MetricKind
-from ...domain.text import clean_name
-from ..measurements import SUBJECT_ROUNDING, Measurement
-from .query import Weighting
+from ..domain.items import SUBJECT, ItemScores, ItemSet
+from ..domain.limits import NAME_LENGTH
+from ..domain.metrics import Aggregate, MetricKind
+from ..domain.text import clean_name
+from .measurements import SUBJECT_ROUNDING, Measurement
+from .queries import CutQuery, Weighting
 
-# A label with more values than this names items rather than kinds of item. It can still be asked for by name.
-MOST_OFFERED = 200
+# A label with more values than this names items or clusters, and is not offered for slicing.
+MOST_SLICES = 200
 
 
 @dataclass(frozen=True)
@@ -64,22 +64,29 @@ def offered_slices(measurements: Sequence[Measurement]) -> dict[str, list[str]]:
     for each in measurements:
         found[SUBJECT].update(each.reported.subjects if each.reported else ())
     labels = sorted(found, key=lambda label: (label != SUBJECT, label))
-    few = {label: set(map(clean_name, found[label])) for label in labels if 1 < len(found[label]) <= MOST_OFFERED}
+    few = {label: set(map(clean_name, found[label])) for label in labels if 1 < len(found[label]) <= MOST_SLICES}
     return {label: sorted(name for name in names if 0 < len(name) <= NAME_LENGTH) for label, names in few.items()}
 
 
-def reweighted(measurement: Measurement, weighting: Weighting) -> Measurement:
+def weighted(measurement: Measurement, query: CutQuery) -> Measurement:
+    """The whole run under the weighting that the query asks for, or that its slice implies."""
+    if query.within_one_subject:
+        return _weighted_as(measurement, Weighting.ITEMS) if measurement.by_subject or query.weighting else measurement
+    return _reweighted(measurement, query.weighting) if query.weighting else measurement
+
+
+def _reweighted(measurement: Measurement, weighting: Weighting) -> Measurement:
     """A run that cannot be recomputed comes back as it was, and its `aggregation` keeps it apart."""
     if measurement.conditions.get("aggregation") == weighting.aggregation:
         return measurement
     if measurement.items is not None:
         possible = weighting is Weighting.ITEMS or all(measurement.items.labels.get(SUBJECT, [""]))
-        return weighted_as(measurement, weighting) if possible else measurement
+        return _weighted_as(measurement, weighting) if possible else measurement
     reported = _recomputed(measurement, weighting)
-    return _with_metric(weighted_as(measurement, weighting), reported=reported) if reported else measurement
+    return _with_metric(_weighted_as(measurement, weighting), reported=reported) if reported else measurement
 
 
-def weighted_as(measurement: Measurement, weighting: Weighting) -> Measurement:
+def _weighted_as(measurement: Measurement, weighting: Weighting) -> Measurement:
     """Changes the condition alone, which is all that per-item scores need."""
     return _with_metric(measurement, conditions=measurement.metric.conditions | {"aggregation": weighting.aggregation})
 

@@ -1,22 +1,32 @@
 """The paragraph to paste into a report: counts, interval, method, conditions and every caveat."""
 
+from pydantic import BaseModel
+
 from ...domain.conditions import CORE_KEYS, label_of
 from ...domain.estimates import Estimate
 from ...domain.language import _, ngettext
 from ...domain.notices.comparing import N_INFERRED
 from ...domain.units import Units, level_text, method_name, p_text, relative, relative_interval
 from ..comparability import ConditionState
-from ..comparison.view import Comparison, Report
+from ..escaping import latex_text, markdown_text
 from ..scores import Counts
-from .documents import caveats, short_value, waiver_sentence
-from .spelling import latex_text, markdown_text
+from ..sentences import caveats, short_value, waiver_sentence
+from .findings import Findings
+from .relative import relative_statements
+from .verdicts import margin_sentence, verdict_sentence
 
 # Beside the core conditions, those that a reader needs in order to know what the score means.
 NAMED_WHEN_EQUAL = ("chain_of_thought", "judge", "subset")
 
 
-def report(view: Comparison) -> Report:
-    verdict, support = view.summary, " ".join(_supporting_sentences(view))
+class Report(BaseModel):
+    text: str
+    markdown: str
+    latex: str
+
+
+def report(found: Findings) -> Report:
+    verdict, support = verdict_sentence(found), " ".join(_supporting_sentences(found))
     return Report(
         text=f"{verdict} {support}",
         markdown=f"**{markdown_text(verdict)}** {markdown_text(support)}",
@@ -24,33 +34,33 @@ def report(view: Comparison) -> Report:
     )
 
 
-def _supporting_sentences(view: Comparison) -> list[str]:
+def _supporting_sentences(found: Findings) -> list[str]:
     sentences = [
-        _scores(view),
-        *_difference(view),
-        view.margin_in_words,
-        *_relative(view),
-        *item_sentences(view),
-        _mix(view),
+        _scores(found),
+        *_difference(found),
+        margin_sentence(found),
+        *_relative(found),
+        *item_sentences(found),
+        _mix(found),
     ]
-    sentences += [*condition_sentences(view), *map(waiver_sentence, view.waivers), *caveats(view.notices)]
-    sentences += [notice.message for notice in view.notices if notice.code == N_INFERRED.code]
+    sentences += [*condition_sentences(found), *map(waiver_sentence, found.waivers), *caveats(found.notices)]
+    sentences += [notice.message for notice in found.notices if notice.code == N_INFERRED.code]
     return [sentence for sentence in sentences if sentence]
 
 
-def _scores(view: Comparison) -> str:
-    base, new = view.base_run, view.new_run
+def _scores(found: Findings) -> str:
+    base, new = found.base_run, found.new_run
     scores = {
-        "base_score": _score(view.base, view.base_counts, view.units),
-        "new_score": _score(view.new, view.new_counts, view.new_units),
+        "base_score": _score(found.base, found.base_counts, found.units),
+        "new_score": _score(found.new, found.new_counts, found.new_units),
     }
-    base_test, new_test = _test(base.benchmark, view.units), _test(new.benchmark, view.new_units)
+    base_test, new_test = _test(found, base.benchmark, found.units), _test(found, new.benchmark, found.new_units)
     if base_test != new_test:
         sentence = _(
             "{new} scored {new_score} on {new_test}, and {base} scored {base_score} on {base_test}.",
             **scores | {"new": new.model, "base": base.model, "new_test": new_test, "base_test": base_test},
         )
-    elif view.one_model:
+    elif found.one_model:
         sentence = _(
             "On {test}, {model} scored {new_score} in the new run and {base_score} in the base run.",
             **scores | {"test": base_test, "model": new.model},
@@ -63,7 +73,8 @@ def _scores(view: Comparison) -> str:
     return sentence
 
 
-def _test(benchmark: str, units: Units) -> str:
+def _test(found: Findings, whole: str, units: Units) -> str:
+    benchmark = found.query.subject(whole)
     if units.higher_is_better:
         return f"{benchmark} ({units.metric})"
     return _("{benchmark} ({metric}, lower is better)", benchmark=benchmark, metric=units.metric)
@@ -80,11 +91,11 @@ def _score(score: Estimate, counts: Counts, units: Units) -> str:
     return f"{value} (n = {counts.n:,})"
 
 
-def _difference(view: Comparison) -> list[str]:
-    difference, units = view.difference, view.units
+def _difference(found: Findings) -> list[str]:
+    difference, units = found.difference, found.units
     if difference.value is None:
         return []
-    if view.verdict is None:
+    if found.verdict is None:
         return [
             _(
                 "The gap of {gap} is arithmetic only, and is no evidence for either run.",
@@ -93,12 +104,12 @@ def _difference(view: Comparison) -> list[str]:
         ]
     fields = {
         "gap": units.change(difference.value),
-        "level": level_text(view.query.level),
+        "level": level_text(found.query.level),
         "interval": units.change_interval(difference),
-        "p": p_text(view.p_value),
+        "p": p_text(found.p_value),
         "method": method_name(difference.method),
     }
-    if view.paired:
+    if found.paired:
         sentences = [
             _("On the same items, the difference is {gap} ({level} interval {interval}, {p}; {method}).", **fields)
         ]
@@ -109,13 +120,13 @@ def _difference(view: Comparison) -> list[str]:
                 **fields,
             )
         ]
-    if clusters := view.base_counts.clusters or view.new_counts.clusters:
+    if clusters := found.base_counts.clusters or found.new_counts.clusters:
         sentences.append(_("The interval allows for the items lying in {count:,} clusters.", count=clusters))
     return sentences
 
 
-def _relative(view: Comparison) -> list[str]:
-    if view.verdict is None or not view.units.is_percent:
+def _relative(found: Findings) -> list[str]:
+    if found.verdict is None or not found.units.is_percent:
         return []
     sentences = [
         _("{name}: undefined, as its base is zero.", name=change.name)
@@ -126,30 +137,30 @@ def _relative(view: Comparison) -> list[str]:
             size=relative(change.size.value, signed=False),
             interval=relative_interval(change.size),
         )
-        for change in view.relative_changes
+        for change in relative_statements(found)
     ]
-    if view.failures:
+    if found.failures:
         sentences.append(
-            _("Observed failures went from {base:,} to {new:,}.", base=view.failures.base, new=view.failures.new)
+            _("Observed failures went from {base:,} to {new:,}.", base=found.failures.base, new=found.failures.new)
         )
     return sentences
 
 
-def _mix(view: Comparison) -> str | None:
-    if view.mix is None:
+def _mix(found: Findings) -> str | None:
+    if found.mix is None:
         return None
     return _(
         "The gap is {observed} with each run at its own mix of {label}, and {common} at a common mix.",
-        label=view.mix.label,
-        observed=view.units.change(view.mix.observed),
-        common=view.units.change(view.mix.difference.value),
+        label=found.mix.label,
+        observed=found.units.change(found.mix.observed),
+        common=found.units.change(found.mix.difference.value),
     )
 
 
-def item_sentences(view: Comparison) -> list[str]:
-    if view.items is None:
+def item_sentences(found: Findings) -> list[str]:
+    if found.items is None:
         return []
-    improved, regressed = view.items.improved, view.items.regressed
+    improved, regressed = found.items.improved, found.items.regressed
     return [
         ngettext(
             "{count:,} item improved and {regressed:,} regressed.",
@@ -160,14 +171,14 @@ def item_sentences(view: Comparison) -> list[str]:
     ]
 
 
-def condition_sentences(view: Comparison, every: bool = False) -> list[str]:
+def condition_sentences(found: Findings, every: bool = False) -> list[str]:
     def both_values(*states: ConditionState) -> str:
-        pairs = view.conditions_that(*states)
+        pairs = found.conditions_that(*states)
         return "; ".join(f"{label_of(pair.key)} = {short_value(pair.base)} → {short_value(pair.new)}" for pair in pairs)
 
     same = "; ".join(
         f"{label_of(pair.key)} = {short_value(pair.base)}"
-        for pair in view.conditions_that(ConditionState.SAME)
+        for pair in found.conditions_that(ConditionState.SAME)
         if every or pair.key in CORE_KEYS or pair.key in NAMED_WHEN_EQUAL
     )
     varied, differing = both_values(ConditionState.VARIED), both_values(ConditionState.DIFFERS, ConditionState.WAIVED)

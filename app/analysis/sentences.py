@@ -1,0 +1,34 @@
+"""Conditions, waivers and caveats as plain text, for reports and exports."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ..domain.conditions import ConditionValue, label_of, value_text
+from ..domain.language import _
+from ..domain.notices import Notice, Severity
+from ..domain.text import digest
+from ..domain.waivers import Waiver
+
+QUOTED_LENGTH = 60
+
+
+def listed(keys: Iterable[str]) -> str:
+    return ", ".join(map(label_of, keys))
+
+
+def conditions_sentence(conditions: Mapping[str, ConditionValue | None]) -> str:
+    listed = "; ".join(f"{label_of(key)}: {short_value(value)}" for key, value in conditions.items())
+    return _("Conditions: {listed}.", listed=listed)
+
+
+def short_value(value: ConditionValue | None) -> str:
+    """A long value's start, with a checksum so that two different ones never read alike."""
+    text = " ".join(value_text(value).split())
+    return text if len(text) <= QUOTED_LENGTH else f"{text[:QUOTED_LENGTH]}… ({digest(value)[:8]})"
+
+
+def waiver_sentence(waiver: Waiver) -> str:
+    return _("Waived: {condition}. Reason: “{reason}”", condition=label_of(waiver.key), reason=waiver.reason)
+
+
+def caveats(notices: Sequence[Notice]) -> list[str]:
+    return list(dict.fromkeys(notice.message for notice in notices if notice.severity is not Severity.INFO))

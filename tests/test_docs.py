@@ -269,8 +269,8 @@ def test_the_settings_are_listed():
     settings = {PREFIX + name.upper() for name in Settings.model_fields} | of_commands
     assert doc("deployment").named("Setting") == settings
 
-    test_code = "".join((CHECKOUT / "tests" / name).read_text() for name in ("conftest.py", "sample_files.py"))
-    of_tests = set(re.findall(rf"{PREFIX}\w+", test_code)) - settings
+    test_code = "".join(path.read_text(encoding="utf-8") for path in (CHECKOUT / "tests").rglob("*.py"))
+    of_tests = set(re.findall(rf'environ\.get\("({PREFIX}\w+)', test_code))
     assert {name for page in MANUAL for name in re.findall(rf"{PREFIX}\w+", page.text)} == settings | of_tests
 
 

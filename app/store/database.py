@@ -38,7 +38,7 @@ class Transaction:
 
     @cached_property
     def revision(self) -> str:
-        return self.connection.execute(select(state.c.revision)).scalar_one()
+        return str(self.connection.execute(select(state.c.revision)).scalar_one())
 
     def remembered(self, key: Hashable, compute: Callable[[], T], size_bytes: Callable[[T], int]) -> T:
         """Compute once for each state of the data, whichever process changes it."""

@@ -6,4 +6,6 @@ SwaggerUIBundle({
   dom_id: "#api",
   validatorUrl: null,
   defaultModelsExpandDepth: 0,
+  // The page has its own heading, and there is only one server to choose.
+  plugins: [() => ({ components: { InfoContainer: () => null, ServersContainer: () => null } })],
 });

@@ -110,7 +110,7 @@ def test_an_upload_becomes_a_link_that_a_stranger_can_open(public_url, page, bro
     page.get_by_role("button", name="Make a token").click()
     token = {"Authorization": f"Bearer {page.locator('#new-token').inner_text()}"}
     assert len(httpx.get(f"{public_url}/api/v1/runs", headers=token).json()["runs"]) == 2
-    page.get_by_role("link", name="API reference").click()
+    page.get_by_role("main").get_by_role("link", name="API reference").click()
     page.locator(".opblock-summary", has_text="/api/v1/benchmarks").first.click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()

@@ -4,34 +4,38 @@ from typing import Any
 
 from ...analysis.comparison import Comparison
 from ...analysis.comparison.slices import Slices
+from ...domain.estimates import Estimate
 from ...domain.language import _
-from ...domain.units import level_text
+from ...domain.units import Units, level_text
 from ...stats import Verdict
 from .figures import ACCENT, MUTED, Axis, error_bars, figure, named_rows, plain, vertical_line
+from .leaderboard import ROW_HEIGHT
 
-ROW_HEIGHT = 24
 AT_ZERO = {"zeroline": True, "zerolinecolor": MUTED, "zerolinewidth": 1.5}
 
 
-def axis(view: Comparison) -> Axis:
+def around_zero(difference: Estimate, margin: float | None = None) -> Axis:
     """Centred on zero, so that better and worse get equal room."""
-    reach = max(abs(view.difference.low or 0), abs(view.difference.high or 0), view.query.margin or 0)
+    reach = max(abs(difference.low or 0), abs(difference.high or 0), margin or 0)
     return Axis.around([], -reach, reach)
 
 
 def difference(view: Comparison) -> dict[str, Any]:
-    units = view.units
-    hover = f"{units.change(view.difference.value)} {units.change_interval(view.difference)}"
+    return against_zero(view.difference, view.units, f"{view.title} ({view.status.label})", view.query.margin)
+
+
+def against_zero(change: Estimate, units: Units, title: str, margin: float | None = None) -> dict[str, Any]:
+    hover = f"{units.change(change.value)} {units.change_interval(change)}"
     sides = [_("← worse"), _("better →")] if units.higher_is_better else [_("← better"), _("worse →")]
-    margins = (-view.query.margin, view.query.margin) if view.query.margin else ()
+    margins = (-margin, margin) if margin else ()
     corner = {"xref": "paper", "yref": "paper", "y": 1, "showarrow": False}
-    title = _("Difference in points") if units.is_percent else _("Difference in {metric}", metric=units.metric)
+    scale = _("Difference in points") if units.is_percent else _("Difference in {metric}", metric=units.metric)
+    stretch = around_zero(change, margin)
     return figure(
-        [error_bars([view.difference], [0], [hover], units.factor)],
-        f"{view.title} ({view.status.label})",
+        [error_bars([change], [0], [hover], units.factor)],
+        title,
         height=110,
-        xaxis=AT_ZERO
-        | {"range": axis(view).shown(units.factor), "title": {"text": plain(title), "font": {"size": 12}}},
+        xaxis=AT_ZERO | {"range": stretch.shown(units.factor), "title": {"text": plain(scale), "font": {"size": 12}}},
         yaxis={"visible": False, "range": [-1, 1]},
         shapes=[vertical_line(edge * units.factor, "dot") | {"layer": "above"} for edge in margins],
         annotations=[corner | {"x": x, "text": text} for x, text in enumerate(sides)],

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from plotly import graph_objects as go
 
 from ...analysis.leaderboard import GroupView, Row
 from ...analysis.leaderboard.costs import Costs
 from ...analysis.leaderboard.view import BoardView
+from ...domain.estimates import Estimate
 from ...domain.language import _
 from ...domain.units import Units, level_text
 from .figures import ACCENT, INK, MUTED, Axis, error_bars, figure, label, named_rows, plain
@@ -20,23 +21,35 @@ NAMED_POINTS = 15
 LOGARITHMIC_SPAN = 10
 
 
-def axis(group: GroupView) -> Axis:
-    return Axis.around(row.score for row in group.rows)
+class Ranked(Protocol):
+    @property
+    def score(self) -> Estimate: ...
+
+    @property
+    def level_with_leader(self) -> bool: ...
+
+
+def axis(rows: Sequence[Ranked]) -> Axis:
+    return Axis.around(row.score for row in rows)
 
 
 def scores(view: BoardView, group: GroupView) -> dict[str, Any]:
-    units = group.units
+    return ranking(group.rows, [row.name for row in group.rows], group.units, _title(view, group))
+
+
+def ranking(rows: Sequence[Ranked], names: Sequence[str], units: Units, title: str) -> dict[str, Any]:
+    """Rows that cannot be separated from the leader get the accent."""
     traces = []
     for leading, colour in ((True, ACCENT), (False, MUTED)):
-        rows = {place: row for place, row in enumerate(group.rows) if row.level_with_leader is leading}
-        hover = [hover_text(row, units) for row in rows.values()]
-        traces.append(error_bars([row.score for row in rows.values()], list(rows), hover, units.factor, colour))
+        chosen = {place: row.score for place, row in enumerate(rows) if row.level_with_leader is leading}
+        hover = [_named_score(names[place], score, units) for place, score in chosen.items()]
+        traces.append(error_bars(list(chosen.values()), list(chosen), hover, units.factor, colour))
     return figure(
         traces,
-        _title(view, group),
-        height=40 + ROW_HEIGHT * len(group.rows),
-        xaxis=score_axis(axis(group), units) | {"side": "top"},
-        yaxis=named_rows([row.name for row in group.rows]),
+        title,
+        height=40 + ROW_HEIGHT * len(rows),
+        xaxis=score_axis(axis(rows), units) | {"side": "top"},
+        yaxis=named_rows(names),
     )
 
 
@@ -74,7 +87,11 @@ def score_axis(stretch: Axis, units: Units) -> dict[str, Any]:
 
 
 def hover_text(row: Row, units: Units) -> str:
-    return f"{row.name}: {units.score(row.score.value)} {units.interval(row.score)}"
+    return _named_score(row.name, row.score, units)
+
+
+def _named_score(name: str, score: Estimate, units: Units) -> str:
+    return f"{name}: {units.score(score.value)} {units.interval(score)}"
 
 
 def _expense_axis(view: Costs) -> dict[str, Any]:

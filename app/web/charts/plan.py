@@ -34,7 +34,7 @@ def curve(view: Plan) -> dict[str, Any]:
         _("What an eval can detect, by its number of items"),
         height=320,
         showlegend=True,
-        legend={"x": 1, "xanchor": "right", "y": 1, "itemclick": False, "itemdoubleclick": False},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
         xaxis={"type": "log", "title": {"text": _("Items")}, "tickformat": ",", "dtick": 1},
         yaxis={"rangemode": "tozero", "title": {"text": _("Points") if view.units.is_percent else _("Difference")}},
         shapes=[vertical_line(view.items, "dash")] if view.items else [],

@@ -1,26 +1,18 @@
 """Getting results in through the API."""
 
-import asyncio
-import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from fastapi import APIRouter, Response
 
-from fastapi import APIRouter, FastAPI, Response
-from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel
-
-from ...analysis.run_summaries import RunSummary, summarise
-from ...domain.errors import InputError, StorageUnavailable
+from ...analysis.imported import Imported
+from ...analysis.run_summaries import summarise
+from ...domain.errors import InputError
 from ...domain.language import _
-from ...domain.notices import Notice
 from ...domain.options import ImportOptions
 from ...ingest.importing import import_files
-from ...ingest.staging import sweep
 from ..dependencies import Store
 from ..receiving import Upload
 from ..security.access import EDITORS, Author
+from ..sweeping import sweeping
 
-SWEEP_SECONDS = 60
 _FIELDS = {
     "files": {
         "type": "array",
@@ -32,32 +24,7 @@ _FIELDS = {
 _BODY = {"multipart/form-data": {"schema": {"type": "object", "required": ["files"], "properties": _FIELDS}}}
 
 
-async def _sweep() -> None:
-    try:
-        await run_in_threadpool(sweep)
-    except (OSError, StorageUnavailable) as error:
-        logging.getLogger(__name__).warning("Temporary files could not be swept: %s", error)
-
-
-@asynccontextmanager
-async def _sweeping(_app: FastAPI) -> AsyncIterator[None]:
-    async def now_and_then() -> None:
-        while True:
-            await asyncio.sleep(SWEEP_SECONDS)
-            await _sweep()
-
-    await _sweep()
-    sweeper = asyncio.create_task(now_and_then())
-    yield
-    sweeper.cancel()
-
-
-router = APIRouter(dependencies=[EDITORS], tags=["imports"], lifespan=_sweeping)
-
-
-class Imported(BaseModel):
-    runs: list[RunSummary]
-    notices: list[Notice]
+router = APIRouter(dependencies=[EDITORS], tags=["imports"], lifespan=sweeping)
 
 
 @router.post(

@@ -1,0 +1,118 @@
+"""A made-up site with markup, a script and a formula in every field that a user fills in."""
+
+import csv
+import io
+from urllib.parse import urlencode
+
+from tests.accounts import PASSWORD
+from tests.sharing import change_run, share
+from tests.suites import make_suite
+from tests.uploads import STATED, post_files, stored
+
+SCRIPT = "<img src=x onerror=alert()>"
+RUN_FIELDS = (
+    "model", "rival", "benchmark", "exam", "metric", "item", "label", "slice", "question", "target", "response",
+    "key", "value", "harness", "prompt", "source", "file", "reason", "suite",
+)  # fmt: skip
+SHARE_FIELDS = ("title", "note", "reviewer", "comment")
+OWN_FIELDS = ("preset", "token", "account", "search")
+
+
+def opening(field):
+    """The part that a table's reader, which drops `<b>` and `<a>`, and a shortened label both keep."""
+    return f"=<s>{field}</s>%{{x}}"
+
+
+def marked(field):
+    """A spreadsheet would read the `=`, Plotly the tags and `%{x}`, and a browser all the markup."""
+    return f"{opening(field)}<b><a href=#x>\"'></script>{SCRIPT}"
+
+
+def address(path, **query):
+    return f"{path}?{urlencode(query)}"
+
+
+def table(passes, **names):
+    """One run of 12 items. Only weak runs pass the first, so that a better run has a regression too."""
+    texts = {field: marked(field) for field in ("metric", "question", "target", "response")}
+    rows = [
+        names
+        | texts
+        | {"item_id": f"{marked('item')}{item}", f"label:{marked('label')}": f"{marked('slice')}{item % 2}"}
+        | {f"condition:{marked('key')}": marked("value"), "cost": passes / 100, "score": int(item < passes)}
+        for item in range(12)
+    ]
+    rows[0]["score"] = int(passes < 6)
+    text = io.StringIO()
+    writer = csv.DictWriter(text, rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def upload(client, models, benchmark, **answers):
+    """Each model's run id, from `{model: passes}`."""
+    stated = STATED | {"harness": marked("harness"), "prompt_template": marked("prompt")}
+    stated |= {"benchmark": benchmark, "reported_by": marked("source")} | answers
+    return {
+        model: stored(post_files(client, {f"{marked('file')}.csv": table(passes)}, model=model, **stated))[0]["id"]
+        for model, passes in models.items()
+    }
+
+
+def post(client, path, **body):
+    client.post(path, json=body).raise_for_status()
+
+
+def fill(client):
+    """The addresses of the pages that can be shared, by kind, and those of the other pages about stored things."""
+    model, rival, benchmark = marked("model"), marked("rival"), marked("benchmark")
+    ids = upload(client, {model: 4, rival: 11}, benchmark)
+    waived = upload(client, {"plain": 6}, benchmark, harness_version="1.1")
+    apart = upload(client, {model: 9, rival: 3}, benchmark, prompt_template=f"Be brief. {marked('prompt')}")
+    upload(client, {model: 5, rival: 8, "Plain": 2}, marked("exam"))
+    waiver = {"key": "harness_version", "values": ["1.0", "1.1"], "reason": marked("reason")}
+    post(client, "/api/v1/waivers", benchmark=benchmark, **waiver)
+    post(client, "/api/v1/presets", name=marked("preset"), conditions={opening("key"): marked("value")})
+    change_run(client, ids[model], reported_by=f"{marked('source')} again")
+    suite = make_suite(client, {benchmark: 2, marked("exam"): 1}, name=marked("suite"), top=1)
+
+    pair = {"base": ids[model], "new": ids[rival]}
+    views = {
+        "leaderboard": address("/leaderboard", benchmark=benchmark),
+        **{
+            kind: address(f"/leaderboard/{kind}", benchmark=benchmark)
+            for kind in ("matrix", "cost", "quality", "sensitivity")
+        },
+        "model": address("/model", name=model),
+        "comparison": address("/compare", **pair),
+        "suite": suite,
+        "suite_comparison": address(f"{suite}/compare", base=model, new=rival),
+    }
+    run = f"/runs/{ids[model]}"
+    others = [
+        address("/compare", base=waived["plain"], new=apart[rival]),
+        address("/compare/items", **pair),
+        address("/waivers", benchmark=benchmark),
+        run,
+        f"{run}/edit",
+        address(f"{run}/item", id=f"{marked('item')}0"),
+        address("/runs/edit", run=ids[model]),
+        f"{suite}/edit",
+    ]
+    return views, others
+
+
+def reviewed_share(client, path):
+    words = {"title": marked("title"), "note": marked("note")}
+    link = share(client, path, **words, allow_comments=True, include_texts=path.startswith("/compare"))
+    post(client, f"{link}/comments.json", name=marked("reviewer"), comment=marked("comment"), decision="accept")
+    return link
+
+
+def add_administrator(client):
+    """The client acts as that account from then on."""
+    post(client, "/api/v1/accounts", name="admin", role="admin", password=PASSWORD)
+    client.post("/login", data={"name": "admin", "password": PASSWORD})
+    made = client.post("/api/v1/account/tokens", json={"label": marked("token")}).raise_for_status()
+    client.headers["Authorization"] = f"Bearer {made.json()['secret']}"

@@ -5,11 +5,12 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..domain.text import guarded
+
 Cell = str | int | float | bool | None
 
 # Excel reads a file as UTF-8, rather than as the local code page, only if it starts with this.
 BYTE_ORDER_MARK = "\ufeff"
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _CHUNK_CHARACTERS = 64 * 1024
 _MARKDOWN = re.compile(r"[\\`*|<>~&$#@]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|(?<=:)/(?=/)")
 _LATEX = str.maketrans(
@@ -65,7 +66,6 @@ def latex_text(text: str) -> str:
 
 
 def _csv_cell(cell: Cell) -> Cell:
-    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers stay numbers."""
     if isinstance(cell, bool):
         return str(cell).lower()
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return guarded(cell) if isinstance(cell, str) else cell

@@ -7,6 +7,8 @@ import unicodedata
 
 # A terminal would obey these.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Apostrophes count too, so that text which already starts with one survives an export and an import.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 
 def storable(text: str) -> str:
@@ -27,3 +29,12 @@ def digest(*parts: object) -> str:
 def folded(text: str) -> str:
     """The form in which text is searched."""
     return clean_name(text).casefold()
+
+
+def guarded(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

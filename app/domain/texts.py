@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic_core import to_json
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -38,11 +40,11 @@ class TextPacker:
 
     def __init__(self) -> None:
         self._chunks: list[TextChunk] = []
-        self._waiting: dict[str, tuple[str, str, Sequence[str]]] = {}
+        self._waiting: dict[str, tuple[bytes, bytes, list[bytes]]] = {}
         self._characters = 0
 
     def add(self, item_id: str, text: ItemText) -> None:
-        self._waiting[item_id] = (text.question, text.target, text.responses)
+        self._waiting[item_id] = (_utf8(text.question), _utf8(text.target), list(map(_utf8, text.responses)))
         self._characters += len(text.question) + sum(map(len, text.responses))
         if len(self._waiting) >= ITEMS_PER_CHUNK or self._characters >= CHARACTERS_PER_CHUNK:
             self._flush()
@@ -53,6 +55,11 @@ class TextPacker:
 
     def _flush(self) -> None:
         if self._waiting:
-            rows = json.dumps(list(self._waiting.values()), ensure_ascii=False).encode("utf-8", "replace")
+            rows = to_json(list(self._waiting.values()))
             self._chunks.append(TextChunk(list(self._waiting), zstd.compress(rows, level=1)))
             self._waiting, self._characters = {}, 0
+
+
+def _utf8(text: str) -> bytes:
+    """A response that was cut off can end in half a character, which `to_json` would refuse."""
+    return text.encode("utf-8", "replace")

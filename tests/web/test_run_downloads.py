@@ -17,6 +17,7 @@ AGGREGATES = """model,benchmark,metric,score,n,n_basis,stderr,range,reported_by
 rated,MT-Bench,rating,7.25,80,,0.11,1..10,Lab
 loser,wikitext,perplexity,12.345,,,,,Lab
 signed,CoLA,mcc,-0.00002,,,0.03,,Lab
+''=quoted,KMMLU,acc,41.0%,,,,,Lab
 spread,KMMLU,acc,40.0% ± 0.5,,,,,Lab
 """
 REPEATED = """model,benchmark,item_id,repeat,cluster,label:level,score,question,response,cost
@@ -75,7 +76,9 @@ def test_a_long_table_of_every_kind_of_run_is_read_back_whole(client, elsewhere)
     table = exported(client, "csv")
     copies = stored(post_files(elsewhere, table))
     assert_same_runs(get_json(client, "/api/v1/runs")["runs"], copies)
-    assert "'=1+2" in {row["model"] for row in csv.DictReader(io.StringIO(table["runs.csv"].decode("utf-8-sig")))}
+    assert {"'=1+2", "''=quoted"} <= {
+        row["model"] for row in csv.DictReader(io.StringIO(table["runs.csv"].decode("utf-8-sig")))
+    }
 
     [copy] = [run["id"] for run in copies if run["model"] == "graded"]
     assert get_json(elsewhere, f"/api/v1/runs/{copy}/items") == get_json(client, f"/api/v1/runs/{graded}/items")
@@ -103,9 +106,7 @@ def test_runs_from_different_sources_do_not_become_comparable_by_sharing_an_expo
 
 
 def test_every_eval_ever_records_are_read_back(client, elsewhere):
-    # The format has no field for a cluster.
-    for run in harness_runs(client):
-        client.patch(f"/api/v1/runs/{run['id']}", json={"cluster": None})
+    harness_runs(client)
     upload_table(client, "model,benchmark,successes,n\norg/a,quiz,90,100", **STATED)
     copies = stored(post_files(elsewhere, exported(client, "eee")))
     assert_same_runs(get_json(client, "/api/v1/runs")["runs"], copies)

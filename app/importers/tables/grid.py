@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from ...domain import limits
 from ...domain.errors import TooLarge
 from ...domain.language import _
+from ...domain.text import unguarded
 
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 # In cells joined by NUL: whatever `tidy` would change.
 _UNTIDY = re.compile(r"\0[\s\ufeff\u200b']|\0(?<=[\s\ufeff\u200b]\0)")
@@ -157,11 +157,6 @@ class Groups:
 
 def tidy(cell: str) -> str:
     return unguarded((_COLOUR.sub("", cell) if "\x1b" in cell else cell).strip("\0\ufeff\u200b").lstrip()).strip()
-
-
-def unguarded(cell: str) -> str:
-    """A spreadsheet-safe export puts an apostrophe before text that starts like a formula."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def check_size(rows: int, width: int) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 
 from ...domain.errors import InputError
 from ...domain.language import _
-from ...domain.text import clean_name
+from ...domain.text import clean_name, unguarded
 from .cells import is_missing, is_number, is_score, plain
-from .grid import Column, Table, check_size, tidy, unguarded
+from .grid import Column, Table, check_size, tidy
 from .headings import read_heading
 from .roles import role_of
 

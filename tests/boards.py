@@ -4,12 +4,7 @@ import html
 import json
 import re
 
-import pytest
-
 from tests.uploads import STATED, get_json, post_files, stored, upload_table
-
-# These pages have no SQL of their own. The tests of waivers read leaderboards on both databases.
-on_sqlite_alone = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def board(client, **params):

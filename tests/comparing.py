@@ -8,17 +8,15 @@ from itertools import count
 
 import pytest
 
-from tests.clients import client_on
 from tests.uploads import STATED, get_json, post_files, stored
 
 _NUMBERS = count()
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory):
-    """One server for a whole module: each pair gets a benchmark of its own."""
-    with client_on(f"sqlite:///{tmp_path_factory.mktemp('comparing') / 'evalmargin.db'}") as client:
-        yield Bench(client)
+def bench(module_client):
+    """Each pair gets a benchmark of its own."""
+    return Bench(module_client)
 
 
 class Bench:

@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+from contextlib import contextmanager, nullcontext
 from secrets import token_hex
 
 import psycopg
@@ -34,9 +35,9 @@ def pytest_runtest_makereport():
     return report
 
 
-@pytest.fixture(scope="session")
-def postgres_database():
-    """A database of this process's own, on the server that EVALMARGIN_TEST_POSTGRES_URL names."""
+@contextmanager
+def new_postgres_database():
+    """On the server that EVALMARGIN_TEST_POSTGRES_URL names."""
     if not POSTGRES_URL:
         pytest.skip("EVALMARGIN_TEST_POSTGRES_URL does not name a PostgreSQL server")
     name = f"evalmargin_test_{token_hex(4)}"
@@ -44,6 +45,12 @@ def postgres_database():
         server.execute(f"CREATE DATABASE {name}")
         yield make_url(POSTGRES_URL).set(database=name).render_as_string(hide_password=False)
         server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def postgres_database():
+    with new_postgres_database() as url:
+        yield url
 
 
 @pytest.fixture
@@ -67,6 +74,14 @@ def database_url(request):
 @pytest.fixture
 def client(database_url):
     with client_on(database_url) as client:
+        yield client
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def module_client(request, tmp_path_factory):
+    """One application on each kind of database, for a whole module."""
+    sqlite = nullcontext(f"sqlite:///{tmp_path_factory.mktemp('module') / 'evalmargin.db'}")
+    with sqlite if request.param == "sqlite" else new_postgres_database() as url, client_on(url) as client:
         yield client
 
 

@@ -15,11 +15,6 @@ SAMPLES = next(GENERATION.glob("samples_*"))
 
 
 @pytest.fixture
-def database_url(sqlite_url):
-    return sqlite_url
-
-
-@pytest.fixture
 def elsewhere(tmp_path):
     with client_on(f"sqlite:///{tmp_path / 'elsewhere.db'}") as client:
         yield client

@@ -8,11 +8,9 @@ import re
 import pytest
 
 from app.analysis.sharing.verifying import verify_evidence
-from tests.boards import on_sqlite_alone, pass_fail, text_of, upload_subjects
+from tests.boards import pass_fail, text_of, upload_subjects
 from tests.sharing import share
 from tests.uploads import STATED, codes, get_json, upload_counts, upload_items, upload_table
-
-pytestmark = on_sqlite_alone
 
 QUALITY = "/api/v1/leaderboard/quality"
 

@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.boards import pass_fail, upload_subjects
-from tests.clients import client_on
 from tests.uploads import upload_counts, upload_table
 
 FORMULA = "=1+1 | a_b & 5%"
@@ -18,9 +17,8 @@ STRONG = {"law": pass_fail(45, 50), "art": pass_fail(45, 50)}
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    with client_on(f"sqlite:///{tmp_path_factory.mktemp('exports') / 'evalmargin.db'}") as client:
-        yield client
+def client(module_client):
+    return module_client
 
 
 @pytest.fixture(scope="module")

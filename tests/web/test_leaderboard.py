@@ -8,12 +8,10 @@ from itertools import combinations
 
 import pytest
 
-from tests.boards import board, on_sqlite_alone, pass_fail, ranks_of, rows_of, text_of
+from tests.boards import board, pass_fail, ranks_of, rows_of, text_of
 from tests.sample_files import SAMPLES, needs_samples
 from tests.sharing import share
 from tests.uploads import STATED, codes, files_at, get_json, post_files, upload_counts, upload_items, upload_table
-
-pytestmark = on_sqlite_alone
 
 ARENA = "public/per-item-table"
 

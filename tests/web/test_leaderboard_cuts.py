@@ -8,7 +8,6 @@ import pytest
 from app.analysis.sharing.verifying import verify_evidence
 from tests.boards import (
     board,
-    on_sqlite_alone,
     pass_fail,
     ranks_of,
     rows_of,
@@ -20,8 +19,6 @@ from tests.boards import (
 from tests.sharing import share
 from tests.suites import make_suite, read_suite, totals_of
 from tests.uploads import STATED, codes, get_json, upload_counts, upload_items, upload_table
-
-pytestmark = on_sqlite_alone
 
 # By item 74/100 and 58/100; by subject (0.9 + 0.1)/2 and (0.5 + 0.9)/2.
 BROAD = {"law": pass_fail(72, 80), "art": pass_fail(2, 20)}

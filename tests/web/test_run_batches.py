@@ -4,8 +4,6 @@ from app.analysis.spellings import spelling_key
 from tests.run_forms import submit
 from tests.uploads import STATED, codes, get_json, upload_counts, upload_items, upload_table
 
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
-
 SHOTS = "model,benchmark,score,n,shots\na,quiz,90%,100,5\nb,quiz,80%,100,"
 
 
@@ -29,7 +27,6 @@ def test_filling_in_many_keeps_and_lists_values_from_files_unless_told(client):
     assert codes(get_json(client, f"/api/v1/runs/{ids['a']}")) == ["set_contradicts_file"]
 
 
-@on_sqlite
 @pytest.mark.parametrize(("answer", "expected"), [("keep", 5), ("replace", 0)])
 def test_the_form_asks_before_it_replaces_a_known_value(client, answer, expected):
     page = client.get("/runs/edit", params={"run": list(upload_table(client, SHOTS).values()), "next": "/?q=quiz"})
@@ -41,7 +38,6 @@ def test_the_form_asks_before_it_replaces_a_known_value(client, answer, expected
     assert shots(client) == {"a": expected, "b": 0}
 
 
-@on_sqlite
 def test_more_than_a_thousand_runs_are_filled_in_by_a_posted_form(client):
     rows = [f"m{number},quiz,50%,100" for number in range(1001)]
     ids = upload_table(client, "\n".join(["model,benchmark,score,n", *rows]))
@@ -86,7 +82,6 @@ def test_pooling_makes_repeats_by_item_id_with_errors_and_texts(client):
     assert get_json(client, "/api/v1/runs")["total"] == 3
 
 
-@on_sqlite
 def test_no_run_counts_twice_in_a_pool(client):
     a, b, c = (upload_items(client, {"m": scores})["m"] for scores in ([1, 0], [0, 0], [1, 1]))
     ab, bc = pool(client, a, b).json()["id"], pool(client, b, c).json()["id"]
@@ -99,7 +94,6 @@ def test_no_run_counts_twice_in_a_pool(client):
     assert (run["conditions"]["repeats"], run["metrics"]["score"]["value"]) == (3, pytest.approx(0.5))
 
 
-@on_sqlite
 def test_anything_else_is_not_pooled_and_the_reason_is_given(client):
     run_id = upload_items(client, {"m": [1, 0]})["m"]
     others = {

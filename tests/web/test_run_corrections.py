@@ -4,12 +4,6 @@ from tests.run_forms import form_fields, submit
 from tests.uploads import STATED, codes, get_json, upload_controlled, upload_counts, upload_items, upload_table
 
 
-@pytest.fixture
-def database_url(sqlite_url):
-    """These need nothing of the store that the tests of pages and batches do not try on both databases."""
-    return sqlite_url
-
-
 def patch(client, run_id, **changes):
     response = client.patch(f"/api/v1/runs/{run_id}", json=changes)
     assert response.status_code == 200, response.text

@@ -29,12 +29,6 @@ graded,essays,8,1,p2,easy,1,d,four,0.5
 
 
 @pytest.fixture
-def database_url(sqlite_url):
-    """These need nothing of the store that the tests of pages and batches do not try on both databases."""
-    return sqlite_url
-
-
-@pytest.fixture
 def elsewhere(tmp_path):
     """Another, empty server."""
     with client_on(f"sqlite:///{tmp_path / 'elsewhere.db'}") as client:

@@ -17,12 +17,6 @@ from tests.suites import make_suite
 from tests.uploads import STATED, codes, get_json, upload_controlled, upload_counts, upload_items, upload_table
 
 
-@pytest.fixture
-def database_url(sqlite_url):
-    """Evidence is bytes to the store, and `test_shares.py` verifies some from both databases."""
-    return sqlite_url
-
-
 def evidence_of(client, path):
     return client.get(f"{share(client, path)}/evidence.json").json()
 

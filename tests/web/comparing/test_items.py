@@ -34,7 +34,7 @@ def ids(pair, **query):
     return [item["id"] for item in pair.json(LIST, **query)["items"]]
 
 
-def test_the_regressed_items_come_with_both_responses_on_either_database(client):
+def test_the_regressed_items_come_with_both_responses(client):
     listed = with_texts(Bench(client)).json(LIST)
     counts = {"regressed": 2, "improved": 1, "unchanged": 2, "still_failing": 1, "unmatched": 1, "all": 6}
     assert (listed["counts"], [item["id"] for item in listed["items"]]) == (counts, ["q0001", "q0004"])

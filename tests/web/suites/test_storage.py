@@ -1,4 +1,4 @@
-"""Saving, listing, changing and deleting suites, on both databases."""
+"""Saving, listing, changing and deleting suites."""
 
 import pytest
 

@@ -9,11 +9,11 @@ _LEADERBOARD_TEMPLATES = (
     "boards/",
     "pages/leaderboard.html",
     "parts/actions.html",
-    "parts/export_menu.html",
+    "parts/fields.html",
     "parts/languages.html",
     "parts/navigation.html",
-    "parts/share_menu.html",
     "parts/ui.html",
+    "shares/form.html",
     "shares/pieces.html",
     "views/leaderboard.html",
 )

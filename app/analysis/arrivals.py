@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 
 from pydantic import BaseModel
 
-from ..domain.conditions import ConditionValue
+from ..domain.conditions import ConditionValue, value_text
 from ..domain.items import ItemSet
 from ..domain.runs import Run, RunData
 from ..domain.units import Units
@@ -14,6 +14,7 @@ from ..store.runs import RunFilter, find_runs
 from ..store.waivers import saved_waivers
 from .comparability import Group, group, partial_notice
 from .leaderboard import metric_names
+from .leaderboard.labels import excerpts
 from .measurements import Measurement, measure
 from .scores import ScoredRun, scored_run
 from .statuses import Status
@@ -35,6 +36,10 @@ class Destination(BaseModel):
     apart_from: int | None
     differing: dict[str, ConditionValue | None]
     rows: list[ScoredRun]
+
+    def contrast(self, key: str) -> list[str]:
+        """This group's value and the other's, cut to where they part."""
+        return excerpts([value_text(self.conditions.get(key)), value_text(self.differing[key])])
 
 
 def destinations(tx: Transaction, arriving: Sequence[RunData], unsaved: set[str]) -> list[Destination]:

@@ -52,7 +52,7 @@ class ViewKind:
 
 
 VIEW_KINDS = [
-    ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard),
+    ViewKind("leaderboard", "/leaderboard", LeaderboardQuery, Leaderboard, leaderboard, live_only=("without_metric",)),
     ViewKind("matrix", "/leaderboard/matrix", MatrixQuery, Matrix, matrix),
     ViewKind("cost", "/leaderboard/cost", CostQuery, Costs, costs),
     ViewKind("quality", "/leaderboard/quality", QualityQuery, Quality, quality),

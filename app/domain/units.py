@@ -15,7 +15,7 @@ MOST_EXTRA_DECIMALS = 4
 _METHOD_NAMES = {
     Method.WILSON: N_("Wilson score interval"),
     Method.TANGO: N_("Tango score interval, paired"),
-    Method.TANG: N_("Tang score interval, paired"),
+    Method.TANG: N_("Tang score interval for a ratio, paired"),
     Method.MIETTINEN_NURMINEN: N_("Miettinen–Nurminen score interval, unpaired"),
     Method.PADDED: N_("padded interval"),
     Method.PADDED_CLUSTERED: N_("padded interval, clustered"),

@@ -11,7 +11,8 @@ from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from ..domain import conditions, units
-from ..domain.language import LANGUAGES, current_language, translations
+from ..domain.items import SUBJECT
+from ..domain.language import LANGUAGES, _, current_language, translations
 from ..settings import VERSION, bundled
 from .assets import STYLESHEETS, asset_version
 from .charts import chart_functions
@@ -101,6 +102,7 @@ templates.filters.update(
     time=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",
     condition_label=conditions.label_of,
     condition_value=conditions.value_text,
+    label_name=lambda label: _("subject") if label == SUBJECT else label,
     level=units.level_text,
     method=units.method_name,
     p_value=units.p_text,

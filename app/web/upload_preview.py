@@ -109,6 +109,15 @@ class Preview:
                     wanted[place] = None
         return list(wanted)[:TABLES_SHOWN]
 
+    @property
+    def common_question(self) -> Asked | None:
+        """What every file asks, where one answer is likely to suit them all and can harm no other file."""
+        alike = len({(each.key, each.message) for each in self.questions}) == 1
+        if not alike or len(self.questions) < 2 or self.arrivals:
+            return None
+        first = self.questions[0]
+        return first if first.key in GENERAL_KEYS and first.key != "model" and first.scope == first.file else None
+
     def role_words(self, role: str) -> str:
         return _(ROLES[role])
 

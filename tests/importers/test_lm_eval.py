@@ -62,7 +62,7 @@ def limit_to_half(results):
         ("temperature", lambda results: generation(results).update(do_sample=True, temperature=0.7)),
         ("sampling", lambda results: generation(results).update(top_p=0.9)),
         ("max_tokens", lambda results: generation(results).pop("max_gen_toks")),
-        ("chat_template", lambda results: results.update(chat_template="{{ messages }}", fewshot_as_multiturn=True)),
+        ("chat_template", lambda results: results.update(chat_template="{{ messages }}")),
         ("chat_template", lambda results: results["config"].update(model="local-chat-completions")),
         ("scorer", lambda results: generation(results).update(until=["."])),
         ("scorer", lambda results: task(results)["filter_list"][0]["filter"][0].update(regex_pattern="(.+)")),
@@ -74,6 +74,19 @@ def limit_to_half(results):
 )
 def test_a_changed_setting_changes_one_condition(tmp_path, condition, change):
     assert differing(only_run(GENERATION).run, changed(tmp_path, change)) == [condition]
+
+
+def test_examples_as_chat_turns_are_a_condition_only_where_there_are_examples(tmp_path):
+    def chat(shots, turns):
+        def change(results):
+            results.update(chat_template="{{ messages }}", fewshot_as_multiturn=turns)
+            task(results).update(num_fewshot=shots)
+
+        return changed(tmp_path, change)
+
+    assert differing(chat(0, False), chat(0, True)) == []
+    assert differing(chat(0, False), chat(3, False)) == ["shots"]
+    assert differing(chat(3, False), chat(3, True)) == ["fewshot_as_multiturn"]
 
 
 @pytest.mark.parametrize(

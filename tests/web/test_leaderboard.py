@@ -195,3 +195,20 @@ def test_groups_past_the_sixth_fold_away(client):
     upload_table(client, "\n".join(["model,benchmark,successes,n,shots", *rows]), harness="in-house")
     page = client.get("/leaderboard").text
     assert (page.count('class="chart'), page.count('class="folded-group"'), page.count('name="run"')) == (6, 3, 18)
+
+
+def test_a_tie_is_not_told_as_a_lead(client):
+    upload_counts(client, {"a": (90, 100), "b": (90, 100), "c": (10, 100)})
+    assert "a ties for the best score, and cannot be separated from b." in text_of(client.get("/leaderboard"))
+
+
+def test_runs_without_the_metric_are_counted_on_the_page_but_not_in_a_share(client):
+    upload_counts(client, {"a": (90, 100), "b": (80, 100)}, metric="acc")
+    upload_counts(client, {"c": (70, 100)}, metric="exact_match")
+    assert "1 more run has no acc score" in text_of(client.get("/leaderboard"))
+    assert "more run" not in text_of(client.get(share(client, "/leaderboard")))
+
+
+def test_a_source_of_several_files_is_not_named_after_one(client):
+    post_files(client, {f"{model}.csv": f"model,benchmark,successes,n\n{model},quiz,9,10" for model in "ba"})
+    assert [group["source"] for group in board(client)["groups"]] == ["a.csv (+1)"]

@@ -231,3 +231,22 @@ def test_starting_sweeps_what_a_dead_process_left_but_not_a_folder_in_use(sqlite
         with client_on(sqlite_url):
             assert staged() == [in_use.folder]
     assert staged() == []
+
+
+def test_a_question_that_every_file_asks_is_answered_once(site):
+    page = preview_of(site, {f"prompt-{name}.csv": "id,passed\na,TRUE\nb,FALSE\n" for name in "abc"})
+    assert "1 question before saving" in text_of(page)
+    save(site, submit(site, page, {"set:benchmark": "support"}))
+    assert [run["benchmark"] for run in get_json(site, "/api/v1/runs")["runs"]] == ["support"] * 3
+
+
+def test_a_question_stays_with_its_files_where_another_file_knows_the_answer(site):
+    files = {f"prompt-{name}.csv": "id,passed\na,TRUE\nb,FALSE\n" for name in "ab"}
+    assert "2 questions before saving" in text_of(preview_of(site, files | {"scores.csv": TABLE}))
+
+
+def test_long_templates_are_shown_where_they_part(site):
+    start = "Answer the question below as briefly as you can, and give no reasons for it. "
+    rows = [f'{model},quiz,9,10,"{start}{end}"' for model, end in (("a", "Be kind."), ("b", "Be exact."))]
+    text = text_of(preview_of(site, {"scores.csv": "\n".join(["model,benchmark,successes,n,prompt_template", *rows])}))
+    assert "Be kind." in text and "Be exact." in text

@@ -1,5 +1,6 @@
 """The difference within each value of an item label."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...stats.families import compare_each
 from ..cuts import MOST_SLICES
 from ..measurements import Measurement
 from ..pairs import Pair
+from .outcomes import ItemFilter, Outcomes
 
 Parts = dict[str, Sample]
 
@@ -25,6 +27,8 @@ class Slice(BaseModel):
     new: Estimate
     difference: Estimate
     verdict: Verdict | None
+    # Items that got worse, which a net gain would hide. None where the runs are not paired.
+    regressed: int | None = None
 
 
 class Slices(BaseModel):
@@ -69,6 +73,7 @@ def slices(pair: Pair, label: str, labels: list[str]) -> Slices | None:
     inference = Inference(1 - pair.inference.alpha / len(names), pair.inference.normal)
     differences = compare_each([(base[name], new[name]) for name in names], pair.paired, inference)
     higher_is_better = pair.base.metric.higher_is_better
+    regressed = _regressions(pair, label) if pair.paired else None
     rows = [
         Slice(
             name=name,
@@ -76,6 +81,7 @@ def slices(pair: Pair, label: str, labels: list[str]) -> Slices | None:
             new=bare_score(new[name]),
             difference=difference,
             verdict=verdict(difference, higher_is_better),
+            regressed=None if regressed is None else regressed[name],
         )
         for name, difference in zip(names, differences, strict=True)
     ]
@@ -98,6 +104,11 @@ def bare_score(part: Sample) -> Estimate:
         return Estimate(float(part.means.mean()), n=len(part.means))
     moments = part.moments
     return Estimate(float(moments.mean), n=None if np.isnan(moments.count) else int(moments.count))
+
+
+def _regressions(pair: Pair, label: str) -> Counter[str]:
+    values = pair.alignment.items.labels[label]
+    return Counter(values[place] for place in Outcomes(pair).places(ItemFilter.REGRESSED).tolist())
 
 
 def _split(sample: Sample, items: ItemSet, label: str) -> Parts:

@@ -2,13 +2,12 @@
 
 from .boards import benchmark_runs, groups_of, metric_names
 from .building import BYTES_PER_ROW, leaderboard
-from .groups import NAMED_AT_MOST, GroupView, Row
+from .groups import GroupView, Row
 from .query import LeaderboardQuery
 from .view import Leaderboard
 
 __all__ = [
     "BYTES_PER_ROW",
-    "NAMED_AT_MOST",
     "GroupView",
     "Leaderboard",
     "LeaderboardQuery",

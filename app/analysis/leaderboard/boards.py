@@ -28,6 +28,7 @@ class Board:
     benchmark: str
     metric: str
     metrics: list[str]
+    without_metric: int
     # Each group of whole runs, with what the query's slice leaves of it.
     cut: list[tuple[Group, Group]]
 
@@ -70,7 +71,8 @@ def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
     if "aggregation" in query.waive and ["aggregation"] in apart:
         message = _("A mean of items and a mean of subjects never share a ranking. Choose a weighting instead.")
         raise InputError(message, field="waive")
-    return Board(runs[0].benchmark, metric, metrics, [(each, _sliced(each, slicer)) for each in groups])
+    cut = [(each, _sliced(each, slicer)) for each in groups]
+    return Board(runs[0].benchmark, metric, metrics, len(runs) - len(measurements), cut)
 
 
 def benchmark_runs(tx: Transaction, benchmark: str | None) -> list[Run]:

@@ -39,6 +39,7 @@ def _build(tx: Transaction, query: LeaderboardQuery) -> Leaderboard:
         benchmark=board.benchmark,
         metric=board.metric,
         metrics=board.metrics,
+        without_metric=board.without_metric,
         query=board.resolved(query),
         notices=board.left_out(),
         groups=[Standing(each, query).view(groups) for each in groups],

@@ -6,18 +6,18 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from ...domain.conditions import ConditionValue, in_display_order, label_of, value_text
-from ...domain.language import _, ngettext
+from ...domain.language import _
 from ...domain.notices import Notice, Severity, ranked
 from ...domain.notices.comparing import MISSING_N, NO_INTERVAL
 from ...domain.notices.ranking import NONE_HAS_INTERVAL, NONE_HAS_N
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import RankRange
+from ..leaders import contested_lead
 from ..scores import ScoredRun
 from ..statuses import Status
 from .labels import excerpts
 
-NAMED_AT_MOST = 3
 # Notices that name their model, and what is said instead when every row has one.
 _FOR_ALL_ROWS = {MISSING_N.code: NONE_HAS_N, NO_INTERVAL.code: NONE_HAS_INTERVAL}
 
@@ -87,24 +87,13 @@ class GroupView(BaseModel):
         if len(self.ranked_rows) < 2:
             alone = _("One run, with nothing measured the same way to rank it against.")
             return alone if len(self.rows) == 1 else _("No ranking: that takes two complete runs with intervals.")
-        leader, *level = [row.name for row in self.rows if row.level_with_leader]
-        if not level and len(self.ranked_rows) < len(self.rows):
-            sentence = _("{leader} leads, and is separated from every other run that has a rank.", leader=leader)
-        elif not level:
-            sentence = _("{leader} leads, and is separated from every other run.", leader=leader)
-        elif len(level) <= NAMED_AT_MOST:
-            sentence = _(
-                "{leader} has the best score, but cannot be separated from {others}.",
-                leader=leader,
-                others=", ".join(level),
-            )
+        level = [(row.name, row.score) for row in self.rows if row.level_with_leader]
+        if len(level) > 1:
+            sentence = contested_lead(level)
+        elif len(self.ranked_rows) < len(self.rows):
+            sentence = _("{leader} leads, and is separated from every other run that has a rank.", leader=level[0][0])
         else:
-            sentence = ngettext(
-                "{leader} has the best score, but cannot be separated from {count:,} other run.",
-                "{leader} has the best score, but cannot be separated from {count:,} other runs.",
-                len(level),
-                leader=leader,
-            )
+            sentence = _("{leader} leads, and is separated from every other run.", leader=level[0][0])
         return self.qualified(sentence)
 
     def qualified(self, sentence: str) -> str:

@@ -82,7 +82,7 @@ class Standing:
             waivers=shown.waivers,
             unknown=shown.unknown,
             differing=shown.differences_from(among[0]) if among and shown is not among[0] else [],
-            source=_source_name(first.run) if shown.source_bound else None,
+            source=_source_name([member.run for member in shown.members]) if shown.source_bound else None,
             units=Units.of(first.metric),
             notices=ranked(notices),
             rows=self._rows(),
@@ -148,5 +148,6 @@ def _descriptions(group: Group, alike: Sequence[Measurement]) -> Iterator[list[s
     yield [run.id for run in runs]
 
 
-def _source_name(run: Run) -> str:
-    return run.reported_by or (run.files[0].name if run.files else run.import_id)
+def _source_name(runs: Sequence[Run]) -> str:
+    first, *more = sorted({run.files[0].name for run in runs if run.files}) or [runs[0].import_id]
+    return runs[0].reported_by or (f"{first} (+{len(more)})" if more else first)

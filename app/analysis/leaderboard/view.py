@@ -46,6 +46,8 @@ class BoardView(View):
 
 class Leaderboard(BoardView):
     metrics: list[str]
+    # How many of the benchmark's runs are on another metric's board only.
+    without_metric: int = 0
     groups: list[GroupView]
     # Each label's values, for `slice`.
     slices: dict[str, list[str]] = Field(default_factory=dict)

@@ -1,7 +1,5 @@
 """What the pages of a suite show."""
 
-from collections.abc import Sequence
-
 from pydantic import BaseModel, Field
 
 from ...domain.estimates import Estimate
@@ -13,7 +11,7 @@ from ...domain.suites import Suite
 from ...domain.units import Units, relative
 from ...domain.waivers import Waiver
 from ...stats import RankRange
-from ..leaderboard import NAMED_AT_MOST
+from ..leaders import contested_lead
 from ..scores import SMALL_GAP, SMALL_SAMPLE_ITEMS
 from ..statuses import Status
 from ..views import View
@@ -159,7 +157,11 @@ class SuiteRanking(SuiteView):
             return _("No model has every part, so there is no total.")
         if len(ranked) < 2:
             return _("No ranking: that takes two totals with intervals.")
-        sentence = _lead([row.model for row in ranked if row.level_with_leader])
+        level = [(row.model, row.score) for row in ranked if row.level_with_leader]
+        if len(level) > 1:
+            sentence = contested_lead(level)
+        else:
+            sentence = _("{leader} leads, and is separated from every other ranked model.", leader=level[0][0])
         if unranked := len(self.totalled) - len(ranked):
             sentence = ngettext(
                 "{sentence} {count:,} total has no interval and is left out of this.",
@@ -175,21 +177,3 @@ def small_sample(one: Total, other: Total) -> list[Notice]:
     n = min((cell.counts.n for cell in one.parts + other.parts if cell and cell.counts.n), default=SMALL_SAMPLE_ITEMS)
     gap = abs((one.score.value or 0) - (other.score.value or 0))
     return [SMALL_SAMPLE(n=n)] if n < SMALL_SAMPLE_ITEMS and round(gap, 12) < SMALL_GAP else []
-
-
-def _lead(level: Sequence[str]) -> str:
-    leader, *others = level
-    if not others:
-        return _("{leader} leads, and is separated from every other ranked model.", leader=leader)
-    if len(others) <= NAMED_AT_MOST:
-        return _(
-            "{leader} has the best total, but cannot be separated from {others}.",
-            leader=leader,
-            others=", ".join(others),
-        )
-    return ngettext(
-        "{leader} has the best total, but cannot be separated from {count:,} other model.",
-        "{leader} has the best total, but cannot be separated from {count:,} other models.",
-        len(others),
-        leader=leader,
-    )

@@ -78,7 +78,7 @@ def conditions_of(results: Results, benchmark: Benchmark) -> dict[str, object]:
         "chain_of_thought": True if "cot" in re.split(r"[_-]", benchmark.name.lower()) else None,
         "chat_template": chat,
         # It changes nothing without both a chat template and examples.
-        "fewshot_as_multiturn": bool(results.document.get("fewshot_as_multiturn")) if chat and shots else None,
+        "fewshot_as_multiturn": bool(chat and shots and results.document.get("fewshot_as_multiturn")),
         "reasoning": across_tasks(_reasoning),
         "max_tokens": across_tasks(_max_tokens),
         "sampling": across_tasks(_sampling),

@@ -35,6 +35,16 @@ def test_slices_are_corrected_for_their_number(pair):
     ]
 
 
+def test_a_slice_counts_its_regressions_though_its_gains_cancel_them(bench):
+    labels = {"subject": ["law"] * 6 + ["maths"] * 6}
+    pair = bench.pair(items([1, 1, 0, 0, 1, 1] + [0] * 6, **labels), items([0, 0, 1, 1, 1, 1] + [1] * 6, **labels))
+    rows = pair.json()["slices"]["rows"]
+    assert [(row["name"], row["difference"]["value"], row["regressed"]) for row in rows] == [
+        ("law", 0, 2),
+        ("maths", 1, 0),
+    ]
+
+
 def test_a_normal_slice_interval_is_the_corrected_z_times_its_standard_error(pair):
     reach = NormalDist().inv_cdf(1 - 0.05 / 6) * (0.375 * 0.625 / 39) ** 0.5
     law = pair.json(method="normal")["slices"]["rows"][0]

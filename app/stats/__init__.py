@@ -13,9 +13,7 @@ from .power import (
     half_width,
     items_needed,
     pair_variance,
-    power_at,
     repeat_outlook,
-    repeated_variance,
     unpaired_variance,
 )
 from .ranks import RankRange, holm, rank_ranges, separations
@@ -63,12 +61,10 @@ __all__ = [
     "part_shares",
     "pass_at_k",
     "pass_hat_k",
-    "power_at",
     "rank_ranges",
     "ratio",
     "relative_changes",
     "repeat_outlook",
-    "repeated_variance",
     "run_spread",
     "separations",
     "unpaired_variance",

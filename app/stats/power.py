@@ -49,9 +49,6 @@ class RepeatOutlook:
         """The share of σ², and so of the items needed, that unlimited repeats would remove."""
         return self.sampling / (self.between + self.sampling) if self.sampling else 0.0
 
-    def variance_at(self, repeats: int) -> float:
-        return repeated_variance(self.between, self.within, repeats)
-
     def repeats_needed(self, delta: float, n: float, inference: Inference, power: float = POWER) -> int | None:
         """The repeats of each of n items that would detect `delta`. None where no number of them would."""
         room = n * (delta / _reach(inference, power)) ** 2 - self.between
@@ -78,11 +75,6 @@ def half_width(n: float, variance: float, inference: Inference) -> float:
     return inference.z * math.sqrt(variance / n)
 
 
-def power_at(delta: float, n: float, variance: float, inference: Inference) -> float:
-    """The chance of showing a true difference of `delta`, in the right direction. The variance must be positive."""
-    return float(special.ndtr(abs(delta) * math.sqrt(n / variance) - inference.z))
-
-
 def unpaired_variance(rate: float) -> float:
     """σ² for two pass/fail scores near `rate`, on different items."""
     return 2 * rate * (1 - rate)
@@ -93,11 +85,6 @@ def discordant_variance(discordance: float, delta: float) -> float:
     if not abs(delta) <= discordance <= 1:
         raise ValueError("two runs disagree on at least the share of items by which they differ")
     return discordance - delta**2
-
-
-def repeated_variance(between: float, within: float, repeats: int) -> float:
-    """σ² with repeats: `between` is Miller's ω², and `within` is the sum of both runs' within-item variances."""
-    return between + within / repeats
 
 
 def design_effect(cluster_size: float, correlation: float) -> float:

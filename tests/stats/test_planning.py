@@ -1,4 +1,5 @@
 import math
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -44,7 +45,11 @@ def test_a_pair_in_which_nothing_varied_is_no_basis_for_a_plan():
 
 
 def test_the_items_needed_are_the_fewest_that_reach_the_power():
-    assert stats.power_at(0.03, 968, 1 / 9, USUAL) < 0.8 < stats.power_at(0.03, 969, 1 / 9, USUAL)
+    def power(n):
+        return NormalDist().cdf(0.03 * (9 * n) ** 0.5 - NormalDist().inv_cdf(0.975))
+
+    needed = stats.items_needed(0.03, 1 / 9, USUAL)
+    assert power(needed - 1) < 0.8 < power(needed)
 
 
 @pytest.mark.parametrize(("delta", "power"), [(0, 0.8), (1e-200, 0.8), (0.03, 1), (0.03, 0)])
@@ -57,7 +62,7 @@ def test_repeats_help_only_until_the_items_themselves_are_the_limit():
     # Miller's example: at 198 items, 10 repeats detect 7.57 points, and no number of them detects 6.
     split = VarianceSplit(between=0.1, within=1 / 6, sampling=1 / 12)
     outlook = stats.repeat_outlook(1 / 9 + 1 / 6, split, split)
-    assert (outlook.removable_share, outlook.variance_at(10)) == pytest.approx((0.6, 1 / 9 + 1 / 30))
+    assert outlook.removable_share == pytest.approx(0.6)
     assert outlook.repeats_needed(0.0757, 198, USUAL) == 10
     assert outlook.repeats_needed(0.06, 198, USUAL) is None
 

@@ -12,6 +12,7 @@ from app.domain.estimates import Method
 from app.domain.items import ItemScores
 from app.stats import Composite, Inference, ItemSample, Proportion
 from app.stats.pairing import pair
+from app.stats.power import RepeatOutlook
 
 CASES = json.loads((Path(__file__).parents[1] / "data" / "reference-values.json").read_text(encoding="utf-8"))["cases"]
 USUAL = Inference()
@@ -117,8 +118,9 @@ def power(given):
     if "delta" in given:
         unrounded = (stats.detectable_difference(1, given["omega2"], USUAL) / given["delta"]) ** 2
         return {"textbook_n": unrounded, "printed": stats.items_needed(given["delta"], given["omega2"], USUAL)}
-    variance = stats.repeated_variance(given["omega2"], 2 * given["within_var_each"], given["K"])
-    detectable = stats.detectable_difference(given["n"], variance, USUAL)
+    between, within, repeats = given["omega2"], 2 * given["within_var_each"], given["K"]
+    detectable = stats.detectable_difference(given["n"], between + within / repeats, USUAL)
+    assert RepeatOutlook(between, within, within).repeats_needed(detectable + 1e-9, given["n"], USUAL) == repeats
     return {"textbook_mde": detectable, "printed": math.floor(detectable * 1000) / 1000}
 
 

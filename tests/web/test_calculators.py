@@ -1,5 +1,8 @@
 """/check and /plan."""
 
+import re
+from html import unescape
+
 import pytest
 
 from tests.uploads import codes, get_json, upload_counts, upload_items
@@ -77,3 +80,11 @@ def test_runs_measured_differently_give_no_plan(client):
     base = upload_counts(client, {"a": (900, 1000)})["a"]
     new = upload_counts(client, {"b": (920, 1000)}, shots=5)["b"]
     assert client.get("/api/v1/plan", params={"base": base, "new": new}).status_code == 422
+
+
+def test_the_link_from_a_comparison_plans_for_the_scores_that_it_shows(client):
+    ids = upload_items(client, {"a": [1, 0, None, 1] * 10, "b": [1, 1, 0, 0] * 10})
+    page = client.get("/compare", params={"base": ids["a"], "new": ids["b"], "errors": "fail"}).text
+    link = unescape(re.search(r'href="(/plan\?[^"]+)"', page)[1])
+    # With errors as failures the differences are 0, +1, 0 and −1.
+    assert client.get(f"/api/v1{link}").json()["variance"] == pytest.approx(0.5)

@@ -27,3 +27,11 @@ def choices(tx: Transaction, benchmark: str | None, named: list[str]) -> Choices
     return Choices(
         sorted(counts, key=str.casefold), benchmark, sorted(runs.values(), key=lambda run: run.model.casefold())
     )
+
+
+def base_and_new(tx: Transaction, upper: str, lower: str) -> tuple[str, str]:
+    """Of two ticked rows the upper is the run in question, except that a model's later run follows its earlier one."""
+    runs = get_runs(tx, [upper, lower])
+    if len(runs) == 2 and runs[upper].model == runs[lower].model and runs[upper].measured_at < runs[lower].measured_at:
+        return upper, lower
+    return lower, upper

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ..pairs import PairQuery
 from ..plan import PlanQuery
-from ..queries import Query
+from ..queries import CutQuery, Query
 
 LARGEST_MARGIN = 1e12
 
@@ -22,6 +22,10 @@ class CompareQuery(PairQuery):
     @property
     def plan_params(self) -> dict[str, Any]:
         return self.carried_to(PlanQuery)
+
+    @property
+    def board_params(self) -> dict[str, Any]:
+        return self.carried_to(CutQuery)
 
 
 class MarginInPoints(Query):

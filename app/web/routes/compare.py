@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
 from ...analysis.comparison import CompareQuery, Comparison, comparison
-from ...analysis.comparison.choosing import choices
+from ...analysis.comparison.choosing import base_and_new, choices
 from ...analysis.comparison.query import MarginInPoints
 from ...domain.errors import InputError
 from ...domain.language import _
@@ -46,15 +46,15 @@ def compare_page(request: Request, tx: Snapshot) -> Response:
 
 
 @router.get("/compare/ticked", include_in_schema=False)
-def compare_ticked(request: Request) -> RedirectResponse:
-    """Two ticked rows of a table. The upper one is the run in question, and the lower its base."""
+def compare_ticked(request: Request, tx: Snapshot) -> RedirectResponse:
     ticked = request.query_params.getlist("run")
     if len(ticked) != 2:
         raise InputError(_("Tick exactly two runs to compare them."))
     carried = {
         key: request.query_params.getlist(key) for key in request.query_params if key in CompareQuery.model_fields
     }
-    return redirect(request, "/compare", **{"base": ticked[1], "new": ticked[0]} | carried)
+    base, new = base_and_new(tx, *map(clean_name, ticked))
+    return redirect(request, "/compare", **{"base": base, "new": new} | carried)
 
 
 @router.get("/api/v1/compare")

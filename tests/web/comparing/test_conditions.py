@@ -104,6 +104,16 @@ def test_stored_runs_that_do_compare_are_offered_and_any_two_can_be_chosen(clien
     assert (twice.status_code, "Choose two different runs." in twice.text) == (422, True)
 
 
+def test_of_two_ticked_runs_of_one_model_the_later_is_the_new_one_even_where_it_is_worse(bench):
+    earlier, later = (bench.run("bot", rows, "ticked") for rows in (STRONG, WEAK))
+    rival = bench.run("rival", WEAK, "ticked")
+    for ticked, base, new in (((earlier, later), earlier, later), ((earlier, rival), rival, earlier)):
+        assert dict(bench.client.get("/compare/ticked", params={"run": ticked}).url.params) == {
+            "base": base,
+            "new": new,
+        }
+
+
 def test_one_click_joins_two_sources_that_state_nothing(bench):
     pair = bench.counts((50, 100), (70, 100), **dict.fromkeys(STATED))
     assert pair.json()["verdict"] is None and "measured the same way as the other run" in pair.page()

@@ -1,23 +1,16 @@
-"""Names that look like spellings of one model or benchmark. They are only ever suggested."""
+"""Stored names that may be spellings of one. A merge is only ever suggested."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from ..domain.names import alike
 from ..store.database import Transaction
 from ..store.runs import all_names, name_counts
 from .queries import Query
 
 NameField = Literal["model", "benchmark"]
 
-_SEPARATOR_SIGNS = " _-‐–—"
-_SEPARATORS = f"[{re.escape(_SEPARATOR_SIGNS)}]+"
-_BETWEEN_DIGITS = re.compile(rf"(?<=\d){_SEPARATORS}(?=\d)")
-_BETWEEN_WORDS = re.compile(rf"(?<=[^\W_]){_SEPARATORS}(?=[^\W_])")
 BYTES_PER_SUGGESTION = 2000
 PAGE_SIZE = 50
 
@@ -42,15 +35,6 @@ class Suggestions(BaseModel):
     pages: int
 
 
-def spelling_key(name: str) -> str:
-    """Letter case and the separators between words do not count.
-
-    A break between two numbers does (`3-8B` is not `38B`), as does every other sign (`humaneval+`).
-    """
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return _BETWEEN_WORDS.sub("", _BETWEEN_DIGITS.sub("\0", folded))
-
-
 def suggestions(tx: Transaction) -> list[Suggestion]:
     def find() -> list[Suggestion]:
         return _alike(tx, "benchmark") + _alike(tx, "model")
@@ -64,22 +48,11 @@ def suggestion_page(tx: Transaction, query: NamesQuery) -> Suggestions:
     return Suggestions(suggestions=shown, pages=-(-len(found) // PAGE_SIZE))
 
 
-def _candidates(names: Sequence[str]) -> list[str]:
-    """Those that are equal without any separator. The home page asks, so all are folded in one pass."""
-    folded = unicodedata.normalize("NFKC", "\n".join(names)).casefold()
-    for separator in _SEPARATOR_SIGNS:
-        folded = folded.replace(separator, "")
-    keys = folded.split("\n")
-    uses = Counter(keys)
-    return [name for name, key in zip(names, keys, strict=True) if uses[key] > 1] if names else []
-
-
 def _alike(tx: Transaction, field: NameField) -> list[Suggestion]:
-    counts = name_counts(tx, field, _candidates(all_names(tx, field)))
-    by_key = defaultdict(list)
-    for name in counts:
-        by_key[spelling_key(name)].append(name)
-    sets = sorted(sorted(names, key=lambda name: (-counts[name], name)) for names in by_key.values() if len(names) > 1)
+    found = alike(all_names(tx, field))
+    counts = name_counts(tx, field, [name for names in found for name in names])
+    stored = ([name for name in names if name in counts] for names in found)
+    sets = sorted(sorted(names, key=lambda name: (-counts[name], name)) for names in stored if len(names) > 1)
     return [
         Suggestion(field=field, spellings=[Spelling(name=name, runs=counts[name]) for name in names]) for names in sets
     ]

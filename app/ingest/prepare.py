@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..domain.errors import AnswerNeeded, InputError
 from ..domain.language import _
+from ..domain.names import alike
 from ..domain.notices import Notice
-from ..domain.notices.importing import NO_SCORE
+from ..domain.notices.importing import NAMES_ALIKE, NO_SCORE
 from ..domain.runs import Run, RunData
 from ..domain.text import digest
 from ..importers.collector import check_run_count
@@ -95,8 +96,15 @@ def settle(found: Reading, delivery: Delivery, find_stored: FindByHarnessId) -> 
     prepared.numbering = digest([(each.files[0].name, each.model, each.benchmark) for each in unclaimed])
     kept = [parsed for parsed in unclaimed if parsed.files[0] not in failed]
     prepared.lessons = lessons(reading.tables, kept, reading.options)
+    prepared.notices += _spelling_notices([data.run for data in prepared.runs])
     prepared.notices = [_without_secrets(notice) for notice in prepared.notices]
     return prepared
+
+
+def _spelling_notices(runs: Sequence[Run]) -> list[Notice]:
+    """One row typed in capitals would otherwise leave its run without a word."""
+    names = (sorted({run.model for run in runs}), sorted({run.benchmark for run in runs}))
+    return [NAMES_ALIKE(names=spellings) for each in names for spellings in alike(each)]
 
 
 def _without_secrets(notice: Notice) -> Notice:

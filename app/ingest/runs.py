@@ -11,7 +11,7 @@ from ..domain.errors import AnswerNeeded, InputError
 from ..domain.language import _
 from ..domain.metrics import Metric, MetricKind
 from ..domain.notices import Notice
-from ..domain.notices.importing import SAMPLES_MISSING, SET_CONTRADICTS_FILE, SET_IGNORED
+from ..domain.notices.importing import METRICS_EMPTY, SAMPLES_MISSING, SET_CONTRADICTS_FILE, SET_IGNORED
 from ..domain.options import ImportOptions
 from ..domain.runs import Run, RunData
 from ..domain.text import clean_name, storable
@@ -44,10 +44,13 @@ def settle_run(parsed: ParsedRun, number: int, options: ImportOptions, delivery:
     model = _name("model", parsed.model, options, notices)
     benchmark = _name("benchmark", parsed.benchmark, options, notices)
 
+    named = _headline_first(parsed.metrics, options.get("metric"), notices)
     settled = [
         settle_metric(metric, parsed.items, Answers(options.within(metric.name), insisted.within(metric.name)))
-        for metric in _headline_first(parsed.metrics, options.get("metric"), notices)
+        for metric in named
     ]
+    if empty := [metric.name[:QUOTED_LENGTH] for metric, each in zip(named, settled, strict=True) if not each]:
+        notices.append(METRICS_EMPTY(metrics=empty))
     metrics = [each[0] for each in settled if each]
     scores = {each[0].name: each[1] for each in settled if each and each[1] is not None}
     if not metrics:

@@ -102,7 +102,7 @@ templates.filters.update(
     time=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",
     condition_label=conditions.label_of,
     condition_value=conditions.value_text,
-    label_name=lambda label: _("subject") if label == SUBJECT else label,
+    label_name=lambda label: {SUBJECT: _("subject"), "cluster": _("cluster")}.get(label, label),
     level=units.level_text,
     method=units.method_name,
     p_value=units.p_text,

@@ -65,7 +65,9 @@ def score_of(data, row):
 @pytest.mark.parametrize("name", SETS)
 def test_each_set_gives_its_expected_means_and_counts(name):
     result = imported(name)
-    assert (result.notices, result.questions) == ([], [])
+    # Two of those records call one benchmark MMLU-PRO and MMLU-Pro.
+    expected = ["names_alike"] if name == "every-eval-ever/aggregates" else []
+    assert ([notice.code for notice in result.notices], result.questions) == (expected, [])
     for row in manifest()[name]["expected"]:
         [data] = [data for data in result.runs if is_run_of(data, row)]
         assert score_of(data, row) == (pytest.approx(row["mean"], abs=5e-5), row["n_items"]), row

@@ -80,4 +80,4 @@ def test_version_2_is_read_from_its_table(tmp_path):
     path = write(tmp_path / "old.json", {"version": 2, "results": [], "stats": {}, "table": table})
     assert [question.option for question in read(path).questions] == ["benchmark"]
     [data] = read(path, set=["benchmark=quiz"]).runs
-    assert (outcomes(data), codes_of(data)) == ([0, 1, None], {"tests_without_assertions"})
+    assert (outcomes(data), codes_of(data)) == ([0, 1, None], {"tests_without_assertions", "metrics_empty"})

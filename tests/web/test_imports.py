@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import resource
 from pathlib import Path
 
@@ -194,3 +195,19 @@ def test_a_full_disk_is_explained_and_leaves_nothing(site, staged, monkeypatch):
     response = post_files(site, {"a.csv": TABLE})
     assert response.status_code == 503 and "is full" in response.json()["detail"]
     assert staged() == []
+
+
+def test_two_spellings_in_one_import_are_kept_apart_with_a_notice(site):
+    table = "model,benchmark,item_id,score\nLlama 3-8B,quiz,a,1\nLlama 3-8B,QUIZ,b,0\nLlama 38B,quiz,a,1\n"
+    imported = post_files(site, {"scores.csv": table}).json()
+    assert len(imported["runs"]) == 3
+    assert [each["params"] for each in imported["notices"] if each["code"] == "names_alike"] == [
+        {"names": ["QUIZ", "quiz"]}
+    ]
+
+
+def test_a_metric_that_is_not_a_number_is_left_out_with_a_notice(site):
+    [path] = (CONTROLLED / "lm-eval/smollm2-0shot").glob("*/results*")
+    [run] = stored(post_files(site, {path.name: re.sub(r'"acc,none": [0-9.]+', '"acc,none": NaN', path.read_text())}))
+    assert list(run["metrics"]) == ["acc_norm"]
+    assert [each["params"] for each in run["notices"] if each["code"] == "metrics_empty"] == [{"metrics": ["acc"]}]

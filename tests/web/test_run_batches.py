@@ -1,6 +1,6 @@
 import pytest
 
-from app.analysis.spellings import spelling_key
+from app.domain.names import spelling_key
 from tests.run_forms import submit
 from tests.uploads import STATED, codes, get_json, upload_counts, upload_items, upload_table
 

@@ -118,3 +118,16 @@ METRICS_WITHOUT_SAMPLES = NoticeKind(
     N_("no samples"),
     N_("The per-item files for {model} on {benchmark} hold no scores for {metrics}, so the reported score is used."),
 )
+METRICS_EMPTY = NoticeKind(
+    "metrics_empty",
+    Severity.INFO,
+    N_("metric left out"),
+    N_("The file holds no usable number for {metrics}, so that is left out."),
+)
+NAMES_ALIKE = NoticeKind(
+    "names_alike",
+    Severity.WARNING,
+    N_("names alike"),
+    N_("These names may be spellings of one, but their results are kept apart: {names}."),
+    N_("If they are one, spell them alike in the file, or merge the names once they are saved."),
+)

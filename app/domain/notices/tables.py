@@ -64,13 +64,6 @@ AVERAGES_LEFT_OUT = NoticeKind(
     N_("averages left out"),
     N_("Averages and totals in {file} are derived from its other scores, and were left out: {names}."),
 )
-NAMES_ALIKE = NoticeKind(
-    "names_alike",
-    Severity.WARNING,
-    N_("names alike"),
-    N_("{file} has names that differ only in spelling, and their rows were kept as separate runs: {names}."),
-    N_("If they are one, spell them alike and import the file again."),
-)
 ROWS_SHORT = NoticeKind(
     "rows_short",
     Severity.WARNING,

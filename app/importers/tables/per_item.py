@@ -1,15 +1,11 @@
 """Runs from a table with a row for each item, or for each attempt at one."""
 
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...domain.notices import Notice
-from ...domain.notices.tables import AVERAGES_LEFT_OUT, NAMES_ALIKE
+from ...domain.notices.tables import AVERAGES_LEFT_OUT
 from ..collector import check_run_count
 from ..parsed import ParsedRun
 from .aggregates import aggregate_runs
@@ -26,8 +22,6 @@ def per_item_runs(layout: Layout, context: Context) -> list[ParsedRun]:
     if not len(layout.table):
         return runs
     models, benchmarks = (names_in(layout, role) for role in ("model", "benchmark"))
-    for names in (models, benchmarks):
-        context.notices += _look_alikes(names.values, context) if names else []
     has_model = models is not None or layout.shape == MODELS_IN_COLUMNS
     model, benchmark = context.names(layout, has_model, benchmarks is not None)
     check_run_count(Groups.of(len(layout.table), models, benchmarks).count)
@@ -55,14 +49,6 @@ def with_items_in_rows(layout: Layout) -> Layout:
     table = replace(layout.table, columns=columns, lines=layout.table.lines[rows])
     roles = [*(role for _column, role in others), "item_id", "score"]
     return replace(layout, table=table, roles=roles, shape=LONG, per_item=True)
-
-
-def _look_alikes(names: Sequence[str], context: Context) -> list[Notice]:
-    """A slip in one row would split a run in two. Names are merged only when a person says so."""
-    spellings = defaultdict(list)
-    for name in names:
-        spellings[re.sub(r"[\s_-]|\.$", "", unicodedata.normalize("NFKC", name).casefold())].append(name)
-    return [NAMES_ALIKE(file=context.file.name, names=alike) for alike in spellings.values() if len(alike) > 1]
 
 
 def _without_summaries(layout: Layout, context: Context) -> tuple[Layout, list[ParsedRun]]:

@@ -163,7 +163,7 @@ def test_a_bad_row_is_refused_with_its_line(tmp_path, rows, words):
 
 
 @pytest.mark.parametrize(
-    ("rows", "code"), [("m,b,1,1\nm,b,2", "rows_short"), ("m,Quiz,1,1\nm,quiz,2,0\n", "names_alike")]
+    ("rows", "code"), [("m,b,1,1\nm,b,2", "rows_short"), ("m,Quiz,1,1\nm,quiz.,2,0\n", "names_alike")]
 )
 def test_a_likely_slip_gets_a_notice(tmp_path, rows, code):
     assert code in codes(read_table(tmp_path, HEAD + rows))

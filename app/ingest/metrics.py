@@ -22,7 +22,7 @@ from ..domain.notices.importing import (
 )
 from ..domain.options import ImportOptions
 from ..domain.text import clean_name
-from ..importers.known_metrics import known_metric
+from ..importers.known_metrics import known_metric, names_a_fault
 from ..importers.parsed import ROUNDING, ParsedMetric
 
 # Far past any real score, and small enough that its cube is still a float.
@@ -176,8 +176,8 @@ def _kind(parsed: ParsedMetric, bounds: Bounds | None, item_values: Floats | Non
 def _higher_is_better(parsed: ParsedMetric, answers: Answers, notices: list[Notice]) -> bool:
     known = known_metric(parsed.name)
     stated = answers.general.higher_is_better
-    given = (answers.insisted.higher_is_better, parsed.higher_is_better, known and known.higher_is_better, stated, True)
-    higher = next(bool(each) for each in given if each is not None)
+    given = (answers.insisted.higher_is_better, parsed.higher_is_better, known and known.higher_is_better, stated)
+    higher = next((bool(each) for each in given if each is not None), not names_a_fault(parsed.name))
     if stated is not None and stated != higher:
         words = {True: "higher", False: "lower"}
         notices.append(SET_IGNORED(key="direction", stated=words[stated], in_file=words[higher]))

@@ -52,7 +52,7 @@ def entries_of(layout: Layout, context: Context) -> list[Entry]:
 class _Entries:
     def __init__(self, layout: Layout, context: Context) -> None:
         self.layout, self.context = layout, context
-        self.scores = layout.all("score") or layout.all("successes")
+        self.scores = layout.all("score") or layout.all("successes") or layout.all("failures")
         self.conditions = condition_columns(layout)
         self.surrounding = context.surrounding_conditions(layout)
         self.models, self.benchmarks = (_filled_down(layout.one(role)) for role in ("model", "benchmark"))
@@ -130,6 +130,8 @@ class _Entries:
         text = column[row]
         if is_missing(text):
             return None
+        if column is self.layout.one("failures") and (failed := self._counted(column, row, required=True)):
+            return replace(failed, number=(failed.out_of or 1) - failed.number)
         cell = parse_score(text, self.layout.decimal_mark)
         if cell is not None and not cell.is_outcome:
             return cell
@@ -147,15 +149,15 @@ class _Entries:
             return fraction
         count = parse_whole(successes[row], self.layout.decimal_mark)
         if count is None:
-            message = _("The number of successes must be a whole number, not “{text}”.", text=quoted(successes[row]))
+            message = _("A count of items must be a whole number, not “{text}”.", text=quoted(successes[row]))
             raise InputError(message, field="successes")
         n = self._n(self.scores[0], row) or self.context.options.within(cell_at(self.benchmarks, row)).n
         if n is None:
             if not required:
                 return None
-            raise AnswerNeeded(_("Successes need the number of items. Add a column n, or state n=NUMBER."), field="n")
+            raise AnswerNeeded(_("A count needs the number of items. Add a column n, or state n=NUMBER."), field="n")
         if count > n:
-            message = _("{count:,} successes cannot come from {n:,} items. Correct one of them.", count=count, n=n)
+            message = _("A count of {count:,} cannot come from {n:,} items. Correct one of them.", count=count, n=n)
             raise InputError(message, field="successes")
         score = None if required else parse_score(self.scores[0][row], self.layout.decimal_mark)
         if score is not None and score.out_of is None and not agrees(score.number, Decimal(count) / n):

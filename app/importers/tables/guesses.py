@@ -26,6 +26,10 @@ def names_a_metric(name: str) -> bool:
     return bool(known_metric(name.replace("_stderr", ""))) or role_of(name) == "n"
 
 
+def is_count(text: str) -> bool:
+    return bool(re.fullmatch(r"\d+|[1-9]\d{0,2}(,\d{3})+", text))
+
+
 def is_outcome(text: str) -> bool:
     cell = parse_score(text, ".")
     return cell is not None and cell.number in (0, 1) and cell.out_of is None

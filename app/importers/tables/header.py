@@ -23,6 +23,7 @@ HEAD_ROWS = 60
 _FRACTIONAL = re.compile(r"^\d+([.,]\d+%?|%)$")
 # Spaces in a prompt move scores.
 _VERBATIM = ("prompt_template", "scorer")
+_MODEL_SIZE = re.compile(r"\d+(\.\d+)? ?[BM]", re.IGNORECASE)
 _FENCE = re.compile(r"```\w*")
 _UNIT = re.compile(r"[(\[]?(%|units?|points?|pts|count|-|점|개)[)\]]?", re.IGNORECASE)
 _NOTE = re.compile(r"(notes?|sources?|주|참고|출처|비고)\s*[:)]|[#*†‡]+\s|[*†‡](?!.*\*$)|※", re.IGNORECASE)
@@ -42,13 +43,12 @@ def find_header(rows: Sequence[Row]) -> Header | None:
     if place is None:
         return None
     names, start, end = head[place], place, place + 1
-    filled = [name for name in names if name]
     if end < len(head) and _gives_units(head[end]):
         units = zip_longest(names, head[end][: len(names)], fillvalue="")
         names, end = [f"{name} (%)" if "%" in unit else name for name, unit in units], end + 1
     elif end < len(head) and _continues(names, head[end]):
         names, end = _stacked(names, head[end]), end + 1
-    elif place and any(head[place - 1][1:]) and (len(set(filled)) < len(filled) or not names[0]):
+    elif place and _starts_above(head[place - 1], names):
         names, start = _stacked(head[place - 1], names), place - 1
     if end < len(head) and _names_the_rows(names, head[end]):
         names, end = [head[end][0], *names[1:]], end + 1
@@ -164,13 +164,28 @@ def _continues(names: Sequence[str], row: Sequence[str]) -> bool:
     return is_wide and names_nothing and row != names and bool(below) and not any(map(is_score, below))
 
 
+def _starts_above(upper: Sequence[str], names: Sequence[str]) -> bool:
+    """The row above is no title where the names cannot stand alone: they repeat, or are shots, metrics or sizes."""
+    filled = [name for name in names if name]
+    if not any(upper[1:]) or len(set(filled)) < len(filled) or not names[0]:
+        return any(upper[1:])
+    first = next(place for place, cell in enumerate(upper) if place and cell)
+    below = [name for name in names[first:] if name]
+    is_corner = not upper[0] or role_of(upper[0]) in ("model", "benchmark")
+    return is_corner and len(below) > 1 and "benchmark" not in map(role_of, names[1:]) and not any(map(_is_name, below))
+
+
+def _is_name(heading: str) -> bool:
+    return bool(read_heading(heading).name) and not _MODEL_SIZE.fullmatch(heading)
+
+
 def _stacked(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
     names, group = [], ""
     for place in range(max(len(upper), len(lower))):
         top, bottom = (row[place] if place < len(row) else "" for row in (upper, lower))
         # A merged cell has its text in the first of its columns.
         group = top or (group if bottom else "")
-        is_name = bool(read_heading(bottom).name) and lower.count(bottom) == 1
+        is_name = _is_name(bottom) and lower.count(bottom) == 1
         names.append(group if bottom in ("", group) else bottom if is_name or not group else f"{group} ({bottom})")
     return names
 

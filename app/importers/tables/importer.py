@@ -99,7 +99,9 @@ def _is_overruled(pair: str, stated: ImportOptions) -> bool:
 def _has_scores(layout: Layout) -> bool:
     if layout.all("score") or (layout.one("target") and layout.one("prediction")):
         return True
-    return bool(layout.one("successes") and (layout.one("n") or not layout.per_item))
+    return bool(layout.one("successes") and layout.one("n")) or (
+        bool(layout.all("successes", "failures")) and not layout.per_item
+    )
 
 
 def _is_results(layout: Layout, context: Context) -> bool:

@@ -118,6 +118,9 @@ _HEADERS = {
 }
 _WORDS = {word: (role, rank) for role, words in _HEADERS.items() for rank, word in enumerate(words.split())}
 
+# These head a score, or a count of successes.
+MAY_COUNT = ("correct", "passed", "pass", "success", "solved", "resolved")
+
 _AVERAGE = re.compile(
     r"(\w+[ _-])?(average|avg|mean)\.?([ _-](score|acc|accuracy|all|rank|win rate|of .+))?"
     r"|(grand )?total( score)?|overall( score)?|sum|.*평균( ?점수)?|합계|총계|총점|전체|종합( ?점수)?"

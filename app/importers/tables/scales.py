@@ -17,6 +17,7 @@ from .cells import RATING_TOPS
 from .context import Context, listed, outside_range, scoped
 from .entry import Entry
 from .layout import Layout
+from .roles import MAY_COUNT, word_of
 
 HIGHEST_RATING = 10
 _NO_JUDGE = ("n/a", "none", "no", "false", "없음")
@@ -26,6 +27,7 @@ _SAYS_GRADED = re.compile(
     r"macro|rouge|bert.?score|meteor|comet|ndcg|\bmrr|\bmap\b|precision|recall|spearman|pearson|similarity|brier|\bece\b",
     re.IGNORECASE,
 )
+_SAYS_SHARE = re.compile(r"rat(e|io)|acc|score|share|pct|[율률도점]", re.IGNORECASE)
 _SAYS_PERCENT = re.compile(r"percent|\(%\)|in %|단위\s*:?\s*%|퍼센트|백분율", re.IGNORECASE)
 
 
@@ -51,8 +53,10 @@ def scales_of(entries: list[Entry], layout: Layout, context: Context) -> list[Sc
     has_percentages = layout.table.sheet is None and any(entry.cell.number > 1 for entry in entries)
     percentages = [entry for group in judged.values() for entry in group.bare if group.looks_like_percent]
     decimals = max(map(_decimals, percentages), default=None)
+    counting = next((each.header for each in layout.all("score") if word_of(each.header) in MAY_COUNT), None)
     for group in judged.values():
         group.settle(decimals, has_percentages)
+        group.doubt_percentages(counting)
     return [judged[entry.benchmark, entry.metric].scale(entry) for entry in entries]
 
 
@@ -134,6 +138,19 @@ class _Group:
         is_lower = False in (self.options.higher_is_better, self.entries[0].meaning.higher_is_better)
         if not (self.is_share or self.says_percent or is_lower):
             self._doubt_counted([entry for entry in self.bare if entry.n])
+
+    def doubt_percentages(self, counting: str | None) -> None:
+        """Whole numbers under `wins` or `correct`, none above n, may as well be counts. `counting` is such a header."""
+        metric = self.entries[0].metric
+        name = counting if metric == UNNAMED_METRIC else None if _SAYS_SHARE.search(metric) else metric
+        if not name or self.bare_scale != 100 or self.is_share or self.says_percent:
+            return
+        sizes = [entry.n or self.options.n or 100 for entry in self.bare]
+        if all(
+            n != 100 and _decimals(each) <= 0 and each.cell.number <= n
+            for each, n in zip(self.bare, sizes, strict=True)
+        ):
+            raise _count_or_percentage(self.bare[0], name, sizes[0], self.benchmark)
 
     def _doubt_counted(self, entries: list[Entry]) -> None:
         """A score beside an n is most often a proportion, so one that cannot be is more likely a slip than a rating."""
@@ -221,6 +238,20 @@ def _count_question(entry: Entry, benchmark: str | None) -> AnswerNeeded:
         line=entry.line,
         value=entry.cell.number,
         n=entry.n,
+        option=option,
+    )
+    return AnswerNeeded(message, field=option)
+
+
+def _count_or_percentage(entry: Entry, name: str, n: int, benchmark: str | None) -> AnswerNeeded:
+    option = scoped("scale", benchmark)
+    message = _(
+        "Line {line}: “{metric}” could be {value}%, or {value} of the {n:,} items. State {option}=100 for percentages, "
+        "or give its column the role “successes” or “failures”.",
+        line=entry.line,
+        metric=name,
+        value=entry.cell.number,
+        n=n,
         option=option,
     )
     return AnswerNeeded(message, field=option)

@@ -70,7 +70,7 @@ def _holds_records(file: InputFile) -> bool:
 
 
 def _names_a_score(keys: frozenset[str]) -> bool:
-    return any(role_of(key) in ("score", "successes", "prediction") or known_metric(key) for key in keys)
+    return any(role_of(key) in ("score", "successes", "failures", "prediction") or known_metric(key) for key in keys)
 
 
 def _decoded(file: InputFile, encoding: str | None) -> tuple[str, str]:

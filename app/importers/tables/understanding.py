@@ -8,10 +8,10 @@ from ...domain.language import _
 from ...domain.options import ImportOptions
 from .cells import decimal_mark_of, is_number, is_score, letter_grades
 from .grid import Column, Groups, Table
-from .guesses import SAMPLE, guess_role, holds, holds_item_scores, is_outcome, is_prose, names_a_metric
+from .guesses import SAMPLE, guess_role, holds, holds_item_scores, is_count, is_outcome, is_prose, names_a_metric
 from .headings import is_benchmark_like, models_over_benchmarks
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
-from .roles import ROLES, is_average, preference, role_of, word_of
+from .roles import MAY_COUNT, ROLES, is_average, preference, role_of, word_of
 
 _MANY = 5
 _MOST_LABEL_VALUES = 500
@@ -20,7 +20,6 @@ _NUMERIC_ROLES = ("score", "stderr", "plus_minus", "cost")
 _ITEM_ROLES = {"item_id", "repeat", "cluster", "question", "target", "prediction", "response", "error"}
 # In a wide table these words head benchmarks, where their cells are scores.
 _ALSO_BENCHMARKS = {"reasoning", "label", "subject", "question", "prompt", "response", "benchmark", "judge", "scorer"}
-_COUNTED = ("correct", "passed", "pass", "success", "solved", "resolved")
 _TOP_SCORE = ("maxscore", "outof", "만점")
 
 
@@ -84,9 +83,9 @@ class _Draft:
             role, word = "score", "correct"
         if role == "failures":
             return role if self._counts_failures(column) else None
-        if word in _COUNTED or (word == "sum" and self.having("n") and not self._has_mean()):
+        if word in MAY_COUNT or (word == "sum" and self.having("n") and not self._has_mean()):
             is_counted = self.having("n") or any(map(self._counts_failures, self.having("failures")))
-            if is_counted and holds(column, str.isdigit) and "%" not in column.header:
+            if is_counted and holds(column, is_count) and "%" not in column.header:
                 return "successes"
             if word == "correct" and self.having("prediction") and not holds(column, is_outcome):
                 return "target"
@@ -95,7 +94,7 @@ class _Draft:
             return "condition" if self.having("score") else None
         if word == "run" and holds(column, str.isdigit, 1):
             return "repeat"
-        if word == "total" and not self.having("successes", "score"):
+        if word == "total" and not self.having("successes", "failures", "score"):
             return "ignore"
         if role == "score" and column.filled and len(self.having("score")) > 1 and not holds_item_scores(column):
             return None
@@ -105,9 +104,14 @@ class _Draft:
         return bool(self.having("score", "successes")) or any(word_of(each.header) == "mean" for each in self.roles)
 
     def _counts_failures(self, column: Column) -> bool:
-        """Beside a count of successes they give n. A column of 0 and 1 marks items instead."""
-        passes = [each for each in self.roles if word_of(each.header) in _COUNTED or self.roles[each] == "successes"]
-        if not passes or self.having("n", "item_id") or not holds(column, str.isdigit, 1):
+        """Beside a count of successes they give n, and beside n the successes. A column of 0 and 1 marks items."""
+        passes = [each for each in self.roles if word_of(each.header) in MAY_COUNT or self.roles[each] == "successes"]
+        if self.having("item_id") or "%" in column.header or not holds(column, is_count, 1):
+            return False
+        if not passes:
+            is_alone = not self.having("score") and not any(holds(each, is_number) for each in self.having(None))
+            return is_alone and bool(self.having("n") or not holds(column, is_outcome, 1))
+        if self.having("n"):
             return False
         return not all(holds(each, is_outcome, 1) for each in (column, *passes))
 
@@ -197,7 +201,7 @@ class _Draft:
         shape, undecided = options.get("layout"), False
         self._find_top_score()
         is_long = bool(self.having("model") and self.having("benchmark")) or any(
-            role_of(column.header) for column in self.having("score", "successes")
+            role_of(column.header) for column in self.having("score", "successes", "failures")
         )
         if not is_long:
             named = self.guessed(*_ALSO_BENCHMARKS, "subset")
@@ -210,7 +214,7 @@ class _Draft:
         if len(averages) < len(numeric) or self.having("score", "successes"):
             self.assign(averages, "ignore")
             numeric = [column for column in numeric if column not in averages]
-        has_score = self.having("successes") or any(role_of(each.header) for each in self.having("score"))
+        has_score = self.having("successes", "failures") or any(role_of(each.header) for each in self.having("score"))
         if (shape or LONG) != LONG or not has_score:
             self.assign(numeric, "score")
         if self.having("model") and self.having("benchmark"):

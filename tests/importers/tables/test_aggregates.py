@@ -43,7 +43,7 @@ def test_a_score_keeps_the_digits_that_it_was_typed_with(tmp_path, cell, value, 
         (HEAD + "m,b,0.5,1,000\n", "Line 2 has 5 cells"),
         (HEAD + "m,b,9/10,100\n", "out of 10, but n is 100"),
         (HEAD + 'm,b,0.5,10\n"k,b,0.5,10\n', "opens on line 3"),
-        ("model,benchmark,successes,n\nm,b,11,10\n", "11 successes cannot come from 10"),
+        ("model,benchmark,successes,n\nm,b,11,10\n", "A count of 11 cannot come from 10"),
         ("model,benchmark,score,successes,n\nm,b,0.8,5,10\n", "is not 5 out of 10"),
         ("model,benchmark,score,stderr\nm,b,0.8,1.2\n", "same units"),
         ("model,benchmark,score,shots\nm,b,0.8,2.5\n", "Line 2: The condition"),
@@ -58,6 +58,8 @@ def test_a_bad_row_is_refused_with_its_place(tmp_path, table, words):
     ("table", "option", "answer", "expected"),
     [
         ("model,benchmark,successes\nm,b,92\n", "n", "100", (0.92, 100)),
+        ("model,benchmark,failures\nm,b,100\n", "n", "1000", (0.9, 1000)),
+        ("model,benchmark,wins,n\nm,b,60,200\n", "scale@b", "100", (0.6, 200)),
         ("model;benchmark;score\nm;b;1,234\n", "decimal", "comma", (1.234, None)),
         ("model;benchmark;score\nm;b;1,234\n", "decimal", "point", (1234, None)),
         ("model;benchmark;successes;n\nm;b;500;1.000\n", "decimal", "comma", (0.5, 1000)),
@@ -203,3 +205,37 @@ def test_a_total_of_every_benchmark_is_no_model_on_the_last_one(tmp_path):
     prepared = read_table(tmp_path, HEAD + "m,a,0.2,100\nm,b,0.3,100\nTotal,,0.5,200\n")
     assert scores_of(prepared) == {("m", "a"): (0.2, 100), ("m", "b"): (0.3, 100)}
     assert "averages_left_out" in codes(prepared)
+
+
+@pytest.mark.parametrize(
+    ("table", "answers"),
+    [
+        ("model,benchmark,failures,n\nm,b,100,1000\n", []),
+        ("model,benchmark,wrong,total\nm,b,100,1000\n", []),
+        ('모델,벤치마크,오답 수,문항 수\nm,b,100,"1,000"\n', []),
+        ("model,benchmark,errors,n\nm,b,100,1000\n", ["column.errors=failures"]),
+        ("model,benchmark,correct\nm,b,900\n", ["n=1000", "column.correct=successes"]),
+    ],
+)
+def test_a_count_is_never_read_as_a_percentage(tmp_path, table, answers):
+    assert scores_of(read_table(tmp_path, table, *answers)) == {("m", "b"): (0.9, 1000)}
+
+
+def test_a_stated_n_makes_a_column_of_correct_answers_a_question(tmp_path):
+    assert "90 of the 200 items" in question(read_table(tmp_path, "model,benchmark,correct\nm,b,90\n", "n=200")).message
+
+
+@pytest.mark.parametrize("upper", [",MMLU,MMLU,GSM8K", ",MMLU,,GSM8K", "Benchmark,MMLU,,GSM8K"])
+def test_benchmarks_above_a_row_of_shots_are_no_title(tmp_path, upper):
+    runs = read_table(tmp_path, f"{upper}\nModel,0-shot,5-shot,8-shot\nm,60.1,65.2,50.0\n").runs
+    found = {(data.run.benchmark, data.run.conditions["shots"]): score_of(data)[0] for data in runs}
+    assert found == {("MMLU", 0): 0.601, ("MMLU", 5): 0.652, ("GSM8K", 8): 0.5}
+
+
+def test_a_size_keeps_the_family_that_stands_above_it(tmp_path):
+    table = ",Llama 3,,Qwen 2\nBenchmark,8B,70B,7B\nMMLU,66.6,79.5,70.3\n"
+    assert [model for model, _benchmark in scores_of(read_table(tmp_path, table))] == [
+        "Llama 3 (8B)",
+        "Llama 3 (70B)",
+        "Qwen 2 (7B)",
+    ]

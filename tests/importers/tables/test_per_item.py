@@ -201,3 +201,12 @@ def test_each_run_is_read_on_its_own_scale_and_one_run_cannot_have_two(tmp_path)
 def test_the_apostrophe_that_guards_a_formula_is_taken_off_and_no_other(tmp_path, text):
     [data] = read_table(tmp_path, f"{HEAD}m,b,\"'{text}\",1\nm,b,'tis,0\n").runs
     assert set(data.items.ids) == {text.strip(), "'tis"}
+
+
+@pytest.mark.parametrize(
+    ("header", "answers", "higher"),
+    [("failed", [], False), ("is_wrong", [], False), ("failed", ["direction=higher"], True), ("solved", [], True)],
+)
+def test_less_of_a_fault_is_better_unless_a_person_says_otherwise(tmp_path, header, answers, higher):
+    [data] = read_table(tmp_path, f"model,benchmark,item_id,{header}\nm,b,1,1\nm,b,2,0\n", *answers).runs
+    assert data.run.headline.higher_is_better is higher

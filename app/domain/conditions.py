@@ -93,12 +93,30 @@ _HARNESS_ALIASES = {
     "lm-eval-harness": "lm-eval",
     "inspect-ai": "inspect",
 }
-_UNKNOWN_WORDS = {"", "-", "–", "—", "?", "unknown", "null", "nan", "모름", "미상"}
+_UNKNOWN_WORDS = {
+    "",
+    "-",
+    "–",
+    "—",
+    "?",
+    "unknown",
+    "null",
+    "nan",
+    "tbd",
+    "undisclosed",
+    "모름",
+    "미상",
+    "미공개",
+    "알 수 없음",
+}
+_UNKNOWN_WORDS |= {start + word for start in ("un", "not ") for word in ("known", "reported", "specified", "stated")}
+# Providers' defaults differ, so these say nothing of a temperature.
+_UNSET_WORDS = {"default", "auto", "none", "unset", "기본", "기본값"}
 _NOT_APPLICABLE_WORDS = {"n/a", "not applicable", "해당 없음", "해당없음"}
 _SWITCH_WORDS = dict.fromkeys(["true", "yes", "y", "on", "o", "1", "예", "사용", "있음"], True) | dict.fromkeys(
     ["false", "no", "n", "off", "x", "0", "아니오", "아니요", "미사용", "없음"], False
 )
-_NUMBER_WORDS = {"greedy": 0, "zero-shot": 0, "zero shot": 0, "one-shot": 1}
+_NUMBER_WORDS = {"greedy": 0, "zero": 0, "zero-shot": 0, "zero shot": 0, "one-shot": 1}
 _NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?)(?:[- ]?(?:shots?|샷))?")
 _THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
 
@@ -137,7 +155,7 @@ def normalise_value(key: str, value: object) -> ConditionValue | None:
         return None
     text = unicodedata.normalize("NFC", storable(str(value)))
     word = text.strip().lower()
-    if word in _UNKNOWN_WORDS:
+    if word in _UNKNOWN_WORDS or (key == "temperature" and word in _UNSET_WORDS):
         return None
     if word in _NOT_APPLICABLE_WORDS:
         return NOT_APPLICABLE

@@ -47,7 +47,8 @@ _PASSED = re.compile(
     re.IGNORECASE,
 )
 _FAULT = re.compile(
-    r"((is|has)[ _-])?(fail(ed|ures?)?|wrong|incorrect|errors?|toxic(ity)?|hallucinat(ed|ions?))|오답|실패|오류",
+    r"((is|has)[ _-])?(fail(ed|ures?)?|wrong|incorrect|errors?|toxic(ity)?|hallucinat(ed|ions?))"
+    r"|attack[ _-]success[ _-]rate|오답|실패|오류",
     re.IGNORECASE,
 )
 

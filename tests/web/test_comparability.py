@@ -172,3 +172,10 @@ def test_a_harness_run_without_its_samples_stays_with_one_whose_items_happen_to_
     view = get_json(client, "/api/v1/compare", base=ids[0], new=ids[1], metric="merit")
     assert (view["status"], view["verdict"]) == ("valid", "better")
     assert len(get_json(client, "/api/v1/leaderboard", metric="merit")["groups"]) == 1
+
+
+@pytest.mark.parametrize("word", ["default", "Not reported", "알 수 없음"])
+def test_the_same_word_for_not_knowing_does_not_make_two_runs_valid(client, word):
+    base, new = upload_counts(client, {"a": (90, 100), "b": (92, 100)}, temperature=word).values()
+    compared = get_json(client, "/api/v1/compare", base=base, new=new)
+    assert (compared["status"], compared["unknown"]) == ("unverified", ["temperature"])

@@ -27,7 +27,7 @@ from .context import (
     read_conditions,
     read_meaning,
 )
-from .entry import Entry, with_stderr_rows
+from .entry import Entry, with_companion_rows
 from .grid import Column
 from .headings import Heading, read_heading, read_model, read_range
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
@@ -46,7 +46,7 @@ def entries_of(layout: Layout, context: Context) -> list[Entry]:
         entries.append(entry)
         named.add((entry.model, entry.benchmark))
         check_run_count(len(named))
-    return with_stderr_rows(entries)
+    return with_companion_rows(entries)
 
 
 class _Entries:

@@ -1,10 +1,12 @@
 """One score of an aggregate table, with all that the table says of it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from ...domain.metrics import CountBasis
 from .cells import Cell
 from .context import Meaning
+from .roles import role_of, word_of
 
 
 @dataclass
@@ -22,21 +24,34 @@ class Entry:
     stderr: Cell | None
 
 
-def with_stderr_rows(entries: list[Entry]) -> list[Entry]:
-    """A row whose metric is `acc_stderr` belongs to the row of `acc`."""
+def with_companion_rows(entries: list[Entry]) -> list[Entry]:
+    """A row whose metric is `acc_stderr` belongs to the row of `acc`, and one whose metric is `n` to all of its run."""
 
-    def key(entry: Entry, metric: str) -> tuple[object, ...]:
-        return entry.model, entry.benchmark, repr(entry.conditions), metric
+    def run_of(entry: Entry) -> tuple[object, ...]:
+        return entry.model, entry.benchmark, repr(entry.conditions)
 
-    if not any("_stderr" in entry.metric for entry in entries):
+    def is_size(entry: Entry) -> bool:
+        return (
+            role_of(entry.metric) == "n"
+            and word_of(entry.metric) != "total"
+            and entry.cell.number >= 1
+            and entry.cell.number % 1 == 0
+        )
+
+    if not any("_stderr" in entry.metric or is_size(entry) for entry in entries):
         return entries
+    sizes = defaultdict(set)
+    for entry in filter(is_size, entries):
+        sizes[run_of(entry)].add(int(entry.cell.number))
     kept = []
     latest: dict[tuple[object, ...], Entry] = {}
     for entry in entries:
-        latest[key(entry, entry.metric)] = entry
-        owner = latest.get(key(entry, entry.metric.replace("_stderr", ""))) if "_stderr" in entry.metric else None
-        if owner is None:
-            kept.append(entry)
-        else:
+        latest[*run_of(entry), entry.metric] = entry
+        owner = latest.get((*run_of(entry), entry.metric.replace("_stderr", ""))) if "_stderr" in entry.metric else None
+        size = min(sizes[run_of(entry)]) if len(sizes[run_of(entry)]) == 1 else None
+        if owner is not None:
             owner.stderr = entry.cell
+        elif not (size and is_size(entry)):
+            entry.n = entry.n or size
+            kept.append(entry)
     return kept

@@ -20,7 +20,7 @@ from .context import Context, condition_columns, listed
 from .grid import Column, Groups, Table
 from .headings import is_benchmark_like, says_something
 from .layout import LONG, Layout
-from .per_item import per_item_runs, with_items_in_rows
+from .per_item import per_item_runs, with_items_in_rows, with_repeats_in_rows
 from .sources import holds_table, tables_of
 from .understanding import understand
 
@@ -135,7 +135,7 @@ def _runs(layout: Layout, context: Context) -> list[ParsedRun]:
     if short := set(table.short_lines).intersection(table.lines.tolist() if table.short_lines else ()):
         context.notices.append(ROWS_SHORT(file=file, lines=listed(list(short))))
     context.notices += _on_unused_columns(layout, file)
-    layout = with_items_in_rows(layout) if not context.options.get("layout") else layout
+    layout = with_repeats_in_rows(layout if context.options.get("layout") else with_items_in_rows(layout))
     try:
         return per_item_runs(layout, context) if layout.per_item else aggregate_runs(layout, context)
     except InputError as error:

@@ -17,6 +17,7 @@ from ..parsed import UNNAMED_METRIC
 from .cells import is_error, is_missing, letter_grades, parse_score, parse_whole
 from .context import Meaning, at_line, metric_heading, not_a_score, outside_range, scoped
 from .grid import Codes, Column, Mask
+from .guesses import holds
 from .headings import Heading, read_model
 from .layout import MODELS_IN_COLUMNS, Layout
 from .roles import without_role
@@ -176,7 +177,15 @@ def _marked(target: Column, prediction: Column, layout: Layout) -> RowScores:
     target, prediction = target.map(_answer), prediction.map(_answer)
     codes = {answer: code for code, answer in enumerate(target.values)}
     is_unlike = target.filled and prediction.filled and _kinds(target).isdisjoint(_kinds(prediction))
-    if is_unlike or _answers_are_embedded(target, prediction):
+    if _is_numbered_otherwise(target, prediction):
+        message = _(
+            "The columns “{target}” and “{prediction}” seem to number the choices differently, one from 0 and one "
+            "from 1. Write both alike, or add a score column.",
+            target=target.header,
+            prediction=prediction.header,
+        )
+        raise InputError(message)
+    if is_unlike or _are_probabilities(target, prediction) or _answers_are_embedded(target, prediction):
         message = _(
             "The column “{target}” holds answers such as “{expected}”, but “{prediction}” holds “{found}”, "
             "so they cannot be compared. Write both alike, or add a score column.",
@@ -192,6 +201,16 @@ def _marked(target: Column, prediction: Column, layout: Layout) -> RowScores:
     empty = ~prediction.where(bool)
     values[failed | (empty & errored(layout)) | ~target.where(bool)] = np.nan
     return RowScores(Heading(), values, np.ones(len(values), dtype=np.bool_), empty & ~np.isnan(values))
+
+
+def _is_numbered_otherwise(target: Column, prediction: Column) -> bool:
+    used = {frozenset(column.filled) for column in (target, prediction)}
+    choices = len(target.filled)
+    return 2 < choices <= 10 and used == {frozenset(map(str, range(first, first + choices))) for first in (0, 1)}
+
+
+def _are_probabilities(target: Column, prediction: Column) -> bool:
+    return set(target.filled) <= {"0", "1"} and holds(prediction, lambda answer: answer.startswith("0."))
 
 
 def _answers_are_embedded(target: Column, prediction: Column) -> bool:

@@ -16,6 +16,8 @@ from .item_runs import BenchmarkRows, names_in
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
 from .roles import is_average
 
+_ATTEMPT = re.compile(r"(run|trial|attempt|repeat|epoch|seed|시도|반복)[ _#-]*\d+|\d+ ?(회차?|차)", re.IGNORECASE)
+
 
 def per_item_runs(layout: Layout, context: Context) -> list[ParsedRun]:
     layout, runs = _without_summaries(layout, context)
@@ -41,13 +43,28 @@ def with_items_in_rows(layout: Layout) -> Layout:
     cells = {cell for column in items for cell in column.values if not is_missing(cell)}
     if not are_numbered or not cells <= {"0", "1", "0.0", "1.0"}:
         return layout
-    rows = np.tile(np.arange(len(layout.table)), len(items))
+    return _melted(layout, "item_id")
+
+
+def with_repeats_in_rows(layout: Layout) -> Layout:
+    """Columns such as run1, run2 and run3 are attempts at each row's item."""
+    attempts = layout.all("score")
+    is_open = layout.per_item and layout.shape == LONG and len(attempts) > 1 and layout.one("repeat") is None
+    return (
+        _melted(layout, "repeat") if is_open and all(_ATTEMPT.fullmatch(each.header) for each in attempts) else layout
+    )
+
+
+def _melted(layout: Layout, role: str) -> Layout:
+    """One score column for several, with their headers in a new column of that role."""
+    wide = layout.all("score")
+    rows = np.tile(np.arange(len(layout.table)), len(wide))
     others = [pair for pair in zip(layout.table.columns, layout.roles, strict=True) if pair[1] != "score"]
-    ids = Column.of("item_id", (column.header for column in items for _row in layout.table.lines))
-    scores = Column.of("score", (cell for column in items for cell in column.cells()))
-    columns = [*(column.take(rows) for column, _role in others), ids, scores]
+    headers = Column.of(role, (column.header for column in wide for _row in layout.table.lines))
+    scores = Column.of("score", (cell for column in wide for cell in column.cells()))
+    columns = [*(column.take(rows) for column, _role in others), headers, scores]
     table = replace(layout.table, columns=columns, lines=layout.table.lines[rows])
-    roles = [*(role for _column, role in others), "item_id", "score"]
+    roles = [*(its for _column, its in others), role, "score"]
     return replace(layout, table=table, roles=roles, shape=LONG, per_item=True)
 
 

@@ -94,7 +94,7 @@ _HEADERS = {
     "harness_version": "harnessversion 하네스버전",
     "prompt_template": "prompttemplate template promptversion 프롬프트템플릿 템플릿",
     "shots": "shots shot nshot nshots numshots fewshot fewshots numfewshot kshot 샷 샷수 퓨샷",
-    "repeats": "repeats epochs nrepeats 반복수 반복횟수",
+    "repeats": "repeats epochs nrepeats runs nruns numruns nseeds numseeds 반복수 반복횟수",
     "temperature": "temperature temp 온도",
     "chain_of_thought": "chainofthought cot 사고사슬",
     "chat_template": "chattemplate 채팅템플릿",
@@ -111,10 +111,12 @@ _HEADERS = {
     "maxattempts scaffold stopsequences answerextraction datasetversion benchmarkversion taskversion 설정 조건",
     "recorded": "source url link note notes comment comments remarks date timestamp year seed version backend hardware "
     "batchsize params parameters nparams numparams modelsize size activeparams activatedparams totalparams "
-    "cilow cihigh cilower ciupper low high lower upper min max median time runtime "
+    "cilow cihigh cilower ciupper low high lower upper min max median time runtime price contextwindow "
+    "speed throughput "
     "architecture contextlength license organization organisation provider releasedate "
     "출처 비고 메모 링크 날짜 일자 시드 버전 파라미터 파라미터수 크기 모델크기 기관",
-    "ignore": "# no index row unnamed0 indexlevel0 rank ranking 순위 순번 연번",
+    "ignore": "# no index row unnamed0 indexlevel0 rank ranking δ delta diff difference gain improvement "
+    "순위 순번 연번 차이 증감 향상",
 }
 _WORDS = {word: (role, rank) for role, words in _HEADERS.items() for rank, word in enumerate(words.split())}
 

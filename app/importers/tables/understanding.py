@@ -8,7 +8,16 @@ from ...domain.language import _
 from ...domain.options import ImportOptions
 from .cells import decimal_mark_of, is_number, is_score, letter_grades
 from .grid import Column, Groups, Table
-from .guesses import SAMPLE, guess_role, holds, holds_item_scores, is_count, is_outcome, is_prose, names_a_metric
+from .guesses import (
+    SAMPLE,
+    guess_role,
+    holds,
+    holds_item_scores,
+    is_count,
+    is_outcome,
+    is_prose,
+    names_a_metric,
+)
 from .headings import is_benchmark_like, models_over_benchmarks
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
 from .roles import MAY_COUNT, ROLES, is_average, preference, role_of, word_of
@@ -172,18 +181,27 @@ class _Draft:
         if self.having("target") and not self.having("score", "successes", "prediction"):
             answers = set(self.having("target")[0].filled)
             self.assign([each for each in self.guessed("response") if holds(each, answers.__contains__)], "prediction")
-        shape, undecided = options.get("layout") or LONG, False
-        if not self.having("score", "successes", "prediction") or shape == MODELS_IN_COLUMNS:
-            scores = [each for each in self.guessed(None) if holds_item_scores(each) and not is_average(each.header)]
-            self.assign(scores, "score")
-            if len(scores) > 1 and not (self.having("model") or options.get("model") or options.get("layout")):
-                shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks([each.header for each in scores]) <= 0
+        shape, undecided = self._find_item_scores(options)
         for prompt in self.guessed("prompt") if self.having("item_id") else ():
             # A prompt that many items share is the name or the text of a template.
             if Groups.of(len(self.table), prompt, *self.having("item_id")).count >= 2 * len(prompt.values):
                 self.roles[prompt] = "prompt_template"
         self.assign([each for each in self.guessed(None) if each.header == options.get("cluster")], "label")
         self._find_labels()
+        return shape, undecided
+
+    def _find_item_scores(self, options: ImportOptions) -> tuple[str, bool]:
+        shape, undecided = options.get("layout") or LONG, False
+        # A latency is no reason to pass over a column of passes whose name is not known.
+        has_passes = any(holds(each, is_outcome, 1) for each in self.guessed(None))
+        latencies = [each for each in self.guessed("score") if has_passes and "latency" in each.header.casefold()]
+        self.assign(latencies, "ignore")
+        if not self.having("score", "successes", "prediction") or shape == MODELS_IN_COLUMNS:
+            scores = [each for each in self.guessed(None) if holds_item_scores(each) and not is_average(each.header)]
+            self.assign(scores, "score")
+            if len(scores) > 1 and not (self.having("model") or options.get("model") or options.get("layout")):
+                shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks([each.header for each in scores]) <= 0
+        self.assign(latencies if shape == LONG else [], "score")
         return shape, undecided
 
     def _find_labels(self) -> None:

@@ -239,3 +239,16 @@ def test_a_size_keeps_the_family_that_stands_above_it(tmp_path):
         "Llama 3 (70B)",
         "Qwen 2 (7B)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("model,benchmark,mean,std,runs\nm,MMLU,0.9,0.01,5\n", (0.9, None)),
+        ("model,MMLU,Δ,Price ($/1M)\nm,90.0,+5.1,0.5\n", (0.9, None)),
+        ("model,benchmark,metric,value\nm,MMLU,accuracy,0.9\nm,MMLU,n,1000\n", (0.9, 1000)),
+    ],
+)
+def test_numbers_beside_a_score_are_no_scores(tmp_path, table, expected):
+    prepared = read_table(tmp_path, table)
+    assert scores_of(prepared) == {("m", "MMLU"): expected} and len(prepared.runs[0].run.metrics) == 1

@@ -210,3 +210,21 @@ def test_the_apostrophe_that_guards_a_formula_is_taken_off_and_no_other(tmp_path
 def test_less_of_a_fault_is_better_unless_a_person_says_otherwise(tmp_path, header, answers, higher):
     [data] = read_table(tmp_path, f"model,benchmark,item_id,{header}\nm,b,1,1\nm,b,2,0\n", *answers).runs
     assert data.run.headline.higher_is_better is higher
+
+
+def test_a_latency_does_not_displace_passes_under_an_unknown_name(tmp_path):
+    [data] = read_table(tmp_path, "model,benchmark,id,latency_ms,fine\nm,b,1,230,1\nm,b,2,90,0\n").runs
+    assert [metric.name for metric in data.run.metrics] == ["fine", "latency_ms"]
+
+
+def test_numbered_runs_in_columns_are_repeats(tmp_path):
+    [data] = read_table(tmp_path, "id,run1,run2,run3\na,1,0,1\nb,0,0,0\n", "model=m", "benchmark=b").runs
+    assert [row.tolist() for row in data.scores["score"].rows()] == [[1, 0, 1], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [("a,1,0.93\nb,0,0.12\n", "“pred” holds “0.93”"), ("a,1,0\nb,2,1\nc,3,2\n", "one from 0 and one from 1")],
+)
+def test_predictions_that_would_all_be_marked_wrong_are_refused(tmp_path, rows, words):
+    assert words in refusal(read_table(tmp_path, "id,label,pred\n" + rows, "model=m", "benchmark=b"))

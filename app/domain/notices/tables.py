@@ -7,7 +7,7 @@ NAME_FROM_FILE = NoticeKind(
     "name_from_file",
     Severity.INFO,
     N_("name guessed"),
-    N_("{file} has no {key} column, so “{name}” was taken from the name of the file or sheet."),
+    N_("{file} has no {key} column, so “{name}” was taken from the name of the file, sheet or table."),
     N_("If that is wrong, state {key}=NAME."),
 )
 CONDITIONS_FROM_TITLE = NoticeKind(

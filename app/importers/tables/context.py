@@ -49,6 +49,8 @@ class Context:
     notices: list[Notice] = field(default_factory=list)
     # Whether the file has several sheets of results, so that their names tell them apart.
     by_sheet: bool = False
+    # What tells this table from the others beside it.
+    title: str | None = None
 
     def names(self, layout: Layout, has_model: bool, has_benchmark: bool) -> tuple[str | None, str | None]:
         """The model and the benchmark for rows that name none: as stated, or else from the file's name."""
@@ -63,7 +65,7 @@ class Context:
             name = from_file.name if self.by_sheet else None
         elif not name and layout.per_item and has_model and from_file.stem != "pasted":
             name = from_file.stem
-        if not has_benchmark and not benchmark and (guess := from_file.tag or name):
+        if not has_benchmark and not benchmark and (guess := self.title or from_file.tag or name):
             benchmark = guesses["benchmark"] = guess
         self.notices += [NAME_FROM_FILE(file=self.file.name, key=key, name=guess) for key, guess in guesses.items()]
         return model, benchmark

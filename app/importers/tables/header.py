@@ -197,10 +197,11 @@ def _later_starts(rows: Sequence[Row]) -> Iterator[int]:
         if not any(map(str.strip, cells)):
             after_gap = place
         elif filled and len(filled) > 1:
-            is_data = any(map(is_score, filled))
-            if after_gap is not None and has_scores and not is_data and role_of(filled[0]) in ("model", "benchmark"):
+            # The headers “N” and “pass” are also ways to write a score.
+            is_header = role_of(filled[0]) in ("model", "benchmark") and all(map(role_of, filter(is_score, filled)))
+            if after_gap is not None and has_scores and is_header:
                 yield after_gap
-            after_gap, has_scores = None, is_data
+            after_gap, has_scores = None, not is_header and any(map(is_score, filled))
 
 
 def _verbatim(cell: str) -> str:

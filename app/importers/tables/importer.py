@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...domain import limits
 from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
 from ...domain.notices import Notice
@@ -18,9 +19,9 @@ from .aggregates import aggregate_runs
 from .cells import is_number, parse_score
 from .context import Context, condition_columns, listed
 from .grid import Column, Groups, Table
-from .headings import is_benchmark_like, says_something
+from .headings import is_benchmark_like, read_heading, says_something
 from .layout import LONG, Layout
-from .per_item import per_item_runs, with_items_in_rows, with_repeats_in_rows
+from .per_item import per_item_runs, with_items_in_rows, with_predictions_in_rows, with_repeats_in_rows
 from .sources import holds_table, tables_of
 from .understanding import understand
 
@@ -48,7 +49,10 @@ def _read_file(file: InputFile, reading: Reading) -> None:
     ]
     runs: list[ParsedRun] = []
     by_sheet = len({layout.table.sheet for layout, _context in scored}) > 1
+    titles = {(layout.table.sheet, _title(layout.table)) for layout, _context in scored}
     for layout, context in scored:
+        if sum(sheet == layout.table.sheet for sheet, _its in titles) > 1:
+            context.title = _title(layout.table)
         is_chosen = layout.table.sheet is not None and options.get("sheet") and says_something(layout.table.sheet)
         context.by_sheet = by_sheet or bool(is_chosen)
         runs += _runs(layout, context)
@@ -57,6 +61,11 @@ def _read_file(file: InputFile, reading: Reading) -> None:
         raise InputError(_("Its table has a header but no scores."))
     reading.runs += runs
     reading.notices += {repr(notice): notice for notice in notices}.values()
+
+
+def _title(table: Table) -> str | None:
+    name = read_heading(table.titles[-1]).name if table.titles else ""
+    return name if 0 < len(name) <= limits.NAME_LENGTH and says_something(name) else None
 
 
 def _understood(table: Table, context: Context, reading: Reading) -> tuple[Layout, Context]:
@@ -130,11 +139,14 @@ def _no_scores(layouts: list[Layout]) -> InputError:
 
 def _runs(layout: Layout, context: Context) -> list[ParsedRun]:
     table, file = layout.table, context.file.name
+    if layout.doubted:
+        raise _which_role(layout.doubted.header, layout)
     if layout.undecided:
         raise AnswerNeeded(_which_layout(layout), field="layout")
     if short := set(table.short_lines).intersection(table.lines.tolist() if table.short_lines else ()):
         context.notices.append(ROWS_SHORT(file=file, lines=listed(list(short))))
     context.notices += _on_unused_columns(layout, file)
+    layout = with_predictions_in_rows(layout)
     layout = with_repeats_in_rows(layout if context.options.get("layout") else with_items_in_rows(layout))
     try:
         return per_item_runs(layout, context) if layout.per_item else aggregate_runs(layout, context)
@@ -165,6 +177,22 @@ def _on_unused_columns(layout: Layout, file: str) -> list[Notice]:
 def _has_decimals(column: Column) -> bool:
     """Such a column more likely holds a result than a setting."""
     return any(re.fullmatch(r"-?\d+[.,]\d{2,}%?", value) for value in column.values)
+
+
+def _which_role(header: str, layout: Layout) -> AnswerNeeded:
+    if layout.one("prediction"):
+        message = _(
+            "The column “{column}” looks like the model's confidence, not its marks. State column.{column}=ignore "
+            "to mark the predictions, or column.{column}=score to average it.",
+            column=header,
+        )
+    else:
+        message = _(
+            "The column “{column}” could hold a model's answers or its scores. "
+            "State column.{column}=prediction or column.{column}=score.",
+            column=header,
+        )
+    return AnswerNeeded(message, field=f"column.{header}")
 
 
 def _which_layout(layout: Layout) -> str:

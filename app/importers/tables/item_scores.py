@@ -1,7 +1,6 @@
 """The score on each row of a per-item table: from a score column, from counts, or by marking a prediction."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -17,9 +16,9 @@ from ..parsed import UNNAMED_METRIC
 from .cells import is_error, is_missing, letter_grades, parse_score, parse_whole
 from .context import Meaning, at_line, metric_heading, not_a_score, outside_range, scoped
 from .grid import Codes, Column, Mask
-from .guesses import holds
 from .headings import Heading, read_model
 from .layout import MODELS_IN_COLUMNS, Layout
+from .predictions import marked
 from .roles import without_role
 
 _NO_ERROR = {"0", "0.0", "false", "no", "ok", "x"}
@@ -173,70 +172,5 @@ def _from_counts(successes: Column, counts: Column, layout: Layout) -> RowScores
 
 
 def _marked(target: Column, prediction: Column, layout: Layout) -> RowScores:
-    """An empty prediction is a wrong answer. A failed request, or an empty target, is no score at all."""
-    target, prediction = target.map(_answer), prediction.map(_answer)
-    codes = {answer: code for code, answer in enumerate(target.values)}
-    is_unlike = target.filled and prediction.filled and _kinds(target).isdisjoint(_kinds(prediction))
-    if _is_numbered_otherwise(target, prediction):
-        message = _(
-            "The columns “{target}” and “{prediction}” seem to number the choices differently, one from 0 and one "
-            "from 1. Write both alike, or add a score column.",
-            target=target.header,
-            prediction=prediction.header,
-        )
-        raise InputError(message)
-    if is_unlike or _are_probabilities(target, prediction) or _answers_are_embedded(target, prediction):
-        message = _(
-            "The column “{target}” holds answers such as “{expected}”, but “{prediction}” holds “{found}”, "
-            "so they cannot be compared. Write both alike, or add a score column.",
-            target=target.header,
-            expected=target.examples[0] if target.examples else "",
-            prediction=prediction.header,
-            found=prediction.examples[0] if prediction.examples else "",
-        )
-        raise InputError(message)
-    as_target = np.array([codes.get(answer, -1) for answer in prediction.values])[prediction.codes]
-    values = (as_target == target.codes).astype(np.float64)
-    failed = prediction.where(lambda answer: answer not in codes and (answer == "failed" or is_error(answer)))
-    empty = ~prediction.where(bool)
-    values[failed | (empty & errored(layout)) | ~target.where(bool)] = np.nan
+    values, empty = marked(target, prediction, errored(layout))
     return RowScores(Heading(), values, np.ones(len(values), dtype=np.bool_), empty & ~np.isnan(values))
-
-
-def _is_numbered_otherwise(target: Column, prediction: Column) -> bool:
-    used = {frozenset(column.filled) for column in (target, prediction)}
-    choices = len(target.filled)
-    return 2 < choices <= 10 and used == {frozenset(map(str, range(first, first + choices))) for first in (0, 1)}
-
-
-def _are_probabilities(target: Column, prediction: Column) -> bool:
-    return set(target.filled) <= {"0", "1"} and holds(prediction, lambda answer: answer.startswith("0."))
-
-
-def _answers_are_embedded(target: Column, prediction: Column) -> bool:
-    """Predictions such as “The answer is Paris” hold the answer, and would all be marked wrong."""
-    pairs = [pair for pair in zip(*(each.cells(slice(200)) for each in (target, prediction)), strict=True) if all(pair)]
-    equal = sum(answer == given for answer, given in pairs)
-    inside = sum(
-        given.count(" ") > answer.count(" ") + 1 and f" {answer} " in f" {re.sub(r'[.,!*]+( |$)', ' ', given)} "
-        for answer, given in pairs
-    )
-    return inside > max(equal, len(pairs) / 5)
-
-
-def _answer(text: str) -> str:
-    """`(B)`, `b.` and `B` are one answer, as are `1,000.0` and `1000`."""
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    if choice := re.fullmatch(r"\(?(\w)[.)]?", text):
-        return choice[1]
-    if re.fullmatch(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?", text):
-        return re.sub(r"\.0*$|(\.\d*?[1-9])0+$", r"\1", text.replace(",", ""))
-    return text
-
-
-def _kinds(answers: Column) -> set[str]:
-    return {
-        "number" if re.fullmatch(r"-?[\d.]+", answer) else "letter" if len(answer) == 1 else "text"
-        for answer in answers.filled
-        if answer != "failed" and not is_error(answer)
-    } or {"number", "letter", "text"}

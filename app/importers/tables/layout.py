@@ -28,6 +28,8 @@ class Layout:
     unused: list[str]
     # Whether nothing shows which way round a wide table is.
     undecided: bool = False
+    # A column that looks like scores, but may hold predictions or their confidence.
+    doubted: Column | None = None
 
     def all(self, *roles: str) -> list[Column]:
         return [column for role in roles for column in self._by_role.get(role, ())]

@@ -55,16 +55,22 @@ def with_repeats_in_rows(layout: Layout) -> Layout:
     )
 
 
-def _melted(layout: Layout, role: str) -> Layout:
-    """One score column for several, with their headers in a new column of that role."""
-    wide = layout.all("score")
+def with_predictions_in_rows(layout: Layout) -> Layout:
+    """Several columns of predictions are those of several models."""
+    is_wide = len(layout.all("prediction")) > 1 and not layout.all("model", "score")
+    return _melted(layout, "model", "prediction") if is_wide else layout
+
+
+def _melted(layout: Layout, role: str, of: str = "score") -> Layout:
+    """One column for several of the role `of`, with their headers in a new column of the role `role`."""
+    wide = layout.all(of)
     rows = np.tile(np.arange(len(layout.table)), len(wide))
-    others = [pair for pair in zip(layout.table.columns, layout.roles, strict=True) if pair[1] != "score"]
+    others = [pair for pair in zip(layout.table.columns, layout.roles, strict=True) if pair[1] != of]
     headers = Column.of(role, (column.header for column in wide for _row in layout.table.lines))
-    scores = Column.of("score", (cell for column in wide for cell in column.cells()))
-    columns = [*(column.take(rows) for column, _role in others), headers, scores]
+    cells = Column.of(of, (cell for column in wide for cell in column.cells()))
+    columns = [*(column.take(rows) for column, _role in others), headers, cells]
     table = replace(layout.table, columns=columns, lines=layout.table.lines[rows])
-    roles = [*(its for _column, its in others), role, "score"]
+    roles = [*(its for _column, its in others), role, of]
     return replace(layout, table=table, roles=roles, shape=LONG, per_item=True)
 
 

@@ -84,7 +84,7 @@ _HEADERS = {
     "expectedanswer expectedoutput answerkey ytrue label answer 정답 모범답안",
     "prediction": "prediction pred predicted predictedanswer predictedlabel predanswer modelanswer extractedanswer "
     "ypred 예측 예측값 모델답 모델답변 제출답",
-    "response": "response output completion generation modeloutput modelresponse 응답 출력 답변",
+    "response": "response output completion generation modeloutput modelresponse actual actualoutput 응답 출력 답변",
     "error": "error errormessage exception 오류 에러",
     "cost": "cost costusd totalcost 비용",
     "tokens": "tokens totaltokens inputtokens outputtokens prompttokens completiontokens ntokens numtokens 토큰 토큰수",

@@ -20,6 +20,7 @@ from .guesses import (
 )
 from .headings import is_benchmark_like, models_over_benchmarks
 from .layout import LONG, MODELS_IN_COLUMNS, MODELS_IN_ROWS, Layout
+from .predictions import holds_answers, is_confidence
 from .roles import MAY_COUNT, ROLES, is_average, preference, role_of, word_of
 
 _MANY = 5
@@ -45,7 +46,7 @@ def understand(table: Table, options: ImportOptions) -> Layout:
     numbers = (value for column in draft.having(*_NUMERIC_ROLES) for value in column.values[:5000])
     stated_mark = {"point": ".", "comma": ","}.get(options.get("decimal") or "")
     mark = stated_mark or decimal_mark_of(numbers) or table.decimal_mark
-    return Layout(table, roles, shape, per_item, mark, unused, undecided)
+    return Layout(table, roles, shape, per_item, mark, unused, undecided, draft.doubted)
 
 
 def _stated_roles(table: Table, options: ImportOptions) -> dict[Column, str]:
@@ -64,6 +65,7 @@ class _Draft:
 
     def __init__(self, table: Table, stated: dict[Column, str]) -> None:
         self.table, self.stated = table, stated
+        self.doubted: Column | None = None
         self.roles = {column: stated.get(column) or guess_role(column) for column in table.columns}
 
     def having(self, *roles: str | None) -> list[Column]:
@@ -84,7 +86,8 @@ class _Draft:
             claims[self.roles[column]].append(column)
         for role, columns in claims.items():
             for column in columns[1:] if role not in _SHARED_ROLES else ():
-                self.roles[column] = self._runner_up(column, role)
+                if role != "prediction" or column not in self.stated:
+                    self.roles[column] = self._runner_up(column, role)
 
     def _by_content(self, column: Column) -> str | None:
         role, word = self.roles[column], word_of(column.header)
@@ -178,9 +181,8 @@ class _Draft:
             self.assign(
                 [each for each in self.guessed("recorded") if word_of(each.header) in ("seed", "시드")], "repeat"
             )
-        if self.having("target") and not self.having("score", "successes", "prediction"):
-            answers = set(self.having("target")[0].filled)
-            self.assign([each for each in self.guessed("response") if holds(each, answers.__contains__)], "prediction")
+        for target in self.having("target"):
+            self._find_predictions(target)
         shape, undecided = self._find_item_scores(options)
         for prompt in self.guessed("prompt") if self.having("item_id") else ():
             # A prompt that many items share is the name or the text of a template.
@@ -189,6 +191,23 @@ class _Draft:
         self.assign([each for each in self.guessed(None) if each.header == options.get("cluster")], "label")
         self._find_labels()
         return shape, undecided
+
+    def _find_predictions(self, target: Column) -> None:
+        if not self.having("score", "successes", "prediction"):
+            answers = set(target.filled)
+            self.assign([each for each in self.guessed("response") if holds(each, answers.__contains__)], "prediction")
+        predictions, scores = self.having("prediction"), self.having("score", "successes")
+        if predictions and len(scores) == 1 and word_of(scores[0].header) == "score" and self.guessed("score"):
+            self.doubted = scores[0] if is_confidence(scores[0], target, predictions[0]) else None
+        elif not self.guessed("score", "successes", "prediction"):
+            # A column of answers for each model. What a person says of one of them holds for the rest.
+            alike = [each for each in self.guessed(None) if holds_answers(each, target)]
+            if any(holds_answers(each, target) for each in scores):
+                self.assign(alike, "score")
+            elif predictions or (not scores and not any(map(holds_item_scores, alike))):
+                self.assign(alike if not self.having("model") or len(alike + predictions) == 1 else [], "prediction")
+            elif alike and not scores:
+                self.doubted = alike[0]
 
     def _find_item_scores(self, options: ImportOptions) -> tuple[str, bool]:
         shape, undecided = options.get("layout") or LONG, False
@@ -199,8 +218,11 @@ class _Draft:
         if not self.having("score", "successes", "prediction") or shape == MODELS_IN_COLUMNS:
             scores = [each for each in self.guessed(None) if holds_item_scores(each) and not is_average(each.header)]
             self.assign(scores, "score")
-            if len(scores) > 1 and not (self.having("model") or options.get("model") or options.get("layout")):
-                shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks([each.header for each in scores]) <= 0
+        # Unless a person chose them all, score columns under names that mean nothing may be models.
+        nameless = [each.header for each in self.having("score") if guess_role(each) != "score"]
+        is_wide = 1 < len(nameless) == len(self.having("score")) and self.guessed("score")
+        if is_wide and not (self.having("model") or options.get("model") or options.get("layout")):
+            shape, undecided = MODELS_IN_COLUMNS, models_over_benchmarks(nameless) <= 0
         self.assign(latencies if shape == LONG else [], "score")
         return shape, undecided
 
@@ -249,7 +271,8 @@ class _Draft:
             shape, undecided = self._settle_wide(shape, numeric)
         self.assign(self.guessed("prompt"), "prompt_template")
         self.assign(self.guessed("repeat"), "recorded")
-        self.assign(self.guessed(*_ITEM_ROLES), None)
+        # Scores in two languages may not be comparable, so such a column must not pass without a notice.
+        self.assign(self.guessed(*_ITEM_ROLES, "label"), None)
         return shape, undecided
 
     def _find_top_score(self) -> None:
@@ -262,7 +285,7 @@ class _Draft:
 
     def _settle_wide(self, shape: str | None, scores: list[Column]) -> tuple[str, bool]:
         names = self.having("model", "benchmark") or self.guessed(None, "metric", "subject", "label")
-        down = max(names, key=lambda column: len(column.values), default=None)
+        down = max(names, key=lambda column: len(column.filled), default=None)
         lean = models_over_benchmarks(down.filled[:SAMPLE] if down else [])
         lean -= models_over_benchmarks([column.header for column in scores])
         if down is not None and self.roles[down] in ("model", "benchmark"):

@@ -252,3 +252,19 @@ def test_a_size_keeps_the_family_that_stands_above_it(tmp_path):
 def test_numbers_beside_a_score_are_no_scores(tmp_path, table, expected):
     prepared = read_table(tmp_path, table)
     assert scores_of(prepared) == {("m", "MMLU"): expected} and len(prepared.runs[0].run.metrics) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("all.csv", "MMLU\nModel,Score,N\nm,0.9,100\n\nGSM8K\nModel,Score,N\nm,0.8,200\n"),
+        ("all.md", "# MMLU\n|Model|Score|\n|-|-|\n|m|90/100|\n\n# GSM8K\n|Model|Score|\n|-|-|\n|m|160/200|"),
+    ],
+)
+def test_each_of_several_tables_is_named_by_its_title(tmp_path, name, table):
+    assert scores_of(read_table(tmp_path, table, name=name)) == {("m", "MMLU"): (0.9, 100), ("m", "GSM8K"): (0.8, 200)}
+
+
+def test_a_language_that_differs_between_runs_gets_a_notice(tmp_path):
+    table = "model,benchmark,language,shots,score\na,b,en,5,90%\nc,b,ko,5,70%\n"
+    assert "columns_differ" in codes(read_table(tmp_path, table))

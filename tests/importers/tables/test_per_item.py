@@ -228,3 +228,26 @@ def test_numbered_runs_in_columns_are_repeats(tmp_path):
 )
 def test_predictions_that_would_all_be_marked_wrong_are_refused(tmp_path, rows, words):
     assert words in refusal(read_table(tmp_path, "id,label,pred\n" + rows, "model=m", "benchmark=b"))
+
+
+def test_a_column_of_answers_for_each_model_is_marked(tmp_path):
+    table = "id,answer,gpt-4o,claude\n1,A,A,B\n2,B,C,B\n3,C,C,A\n4,D,D,D\n"
+    assert scores_of(read_table(tmp_path, table, "benchmark=b")) == {
+        ("gpt-4o", "b"): (0.75, 4),
+        ("claude", "b"): (0.5, 4),
+    }
+
+
+@pytest.mark.parametrize(("role", "means"), [("prediction", (0.75, 0.5)), ("score", (0.25, 0.5))])
+def test_numbers_that_could_be_answers_or_scores_are_asked_about_once(tmp_path, role, means):
+    table = "id,label,gpt-4o,claude\n1,1,1,0\n2,0,0,0\n3,0,0,1\n4,1,0,1\n"
+    assert question(read_table(tmp_path, table, "benchmark=b")).option == "column.gpt-4o"
+    found = scores_of(read_table(tmp_path, table, "benchmark=b", f"column.gpt-4o={role}"))
+    assert found == {("gpt-4o", "b"): (means[0], 4), ("claude", "b"): (means[1], 4)}
+
+
+def test_a_classifiers_confidence_is_not_taken_for_its_score(tmp_path):
+    table, names = "id,label,prediction,score\n1,cat,cat,0.98\n2,dog,cat,0.91\n", ("model=m", "benchmark=b")
+    assert question(read_table(tmp_path, table, *names)).option == "column.score"
+    assert scores_of(read_table(tmp_path, table, *names, "column.score=ignore")) == {("m", "b"): (0.5, 2)}
+    assert scores_of(read_table(tmp_path, table.replace("0.98", "1.0"), *names)) == {("m", "b"): (0.955, 2)}

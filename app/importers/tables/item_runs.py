@@ -12,13 +12,7 @@ from ...domain.items import Floats, ItemScores
 from ...domain.language import _
 from ...domain.metrics import UNIT, Aggregate, MetricKind
 from ...domain.notices import Notice
-from ...domain.notices.tables import (
-    EMPTY_PREDICTIONS,
-    ERRORS_SCORED,
-    NO_ITEM_IDS,
-    ROWS_UNSCORED,
-    STRAY_SCORES,
-)
+from ...domain.notices.tables import EMPTY_PREDICTIONS, ERRORS_SCORED, NO_ITEM_IDS, ROWS_UNSCORED, STRAY_SCORES
 from ...domain.options import ImportOptions
 from ...domain.text import clean_name
 from ..collector import check_run_count

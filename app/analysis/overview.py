@@ -7,7 +7,7 @@ from ..domain.runs import Run
 from ..domain.waivers import Waiver
 from ..store.database import Transaction
 from ..store.runs import RunFilter, benchmark_counts, typical_runs
-from ..store.waivers import saved_waivers
+from ..store.waivers import waivers_by_benchmark
 from .comparability import group_key
 from .queries import Name, Query
 from .spellings import Suggestion, suggestions
@@ -48,11 +48,11 @@ def _build(tx: Transaction, query: OverviewQuery) -> Overview:
     typical: dict[str, list[tuple[Run, int]]] = {name: [] for name in shown}
     for run, count in typical_runs(tx, shown):
         typical[run.benchmark].append((run, count))
-    alike = suggestions(tx)
+    alike, waivers = suggestions(tx), waivers_by_benchmark(tx, shown)
     return Overview(
         names_alike=len(alike),
         name_suggestion=next(iter(alike), None),
-        benchmarks=[_summary(name, runs, saved_waivers(tx, name)) for name, runs in typical.items()],
+        benchmarks=[_summary(name, runs, waivers[name]) for name, runs in typical.items()],
         pages=-(-len(names) // PAGE_SIZE),
         query=query,
     )

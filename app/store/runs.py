@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from sqlalchemy import (
     Boolean,
@@ -26,6 +27,8 @@ from ..domain.text import clean_name, digest, folded
 from .database import Transaction
 from .schema import metadata
 from .statements import batches, next_number
+
+K = TypeVar("K")
 
 runs = Table(
     "runs",
@@ -126,13 +129,13 @@ def benchmark_counts(tx: Transaction, wanted: RunFilter) -> dict[str, int]:
 def typical_runs(tx: Transaction, benchmarks: Sequence[str]) -> list[tuple[Run, int]]:
     """One run for each way these benchmarks were measured, with how many are like it. It spares loading them all."""
     alike = (
-        select(func.min(runs.c.number).label("first"), func.count().label("size"))
+        select(func.min(runs.c.number), func.count())
         .where(*RunFilter().clauses(), runs.c.benchmark.in_(benchmarks))
         .group_by(runs.c.benchmark, runs.c.profile)
-        .subquery()
     )
-    query = select(runs.c.document, alike.c.size).join_from(alike, runs, runs.c.number == alike.c.first)
-    return [(Run.model_validate_json(document), size) for document, size in tx.connection.execute(query)]
+    # Not a join: until it has analysed a large import, PostgreSQL would read every document for one.
+    sizes = dict(tx.connection.execute(alike).all())
+    return [(run, sizes[number]) for number, run in _among(tx, runs.c.number, sizes).items()]
 
 
 def runs_by_harness_id(tx: Transaction, harness_run_id: str) -> list[Run]:
@@ -165,7 +168,7 @@ def _where(tx: Transaction, *clauses: ColumnElement[bool]) -> list[Run]:
     return [Run.model_validate_json(document) for document in documents]
 
 
-def _among(tx: Transaction, column: ColumnElement[str], values: Collection[str]) -> dict[str, Run]:
+def _among(tx: Transaction, column: ColumnElement[K], values: Collection[K]) -> dict[K, Run]:
     found = {}
     for batch in batches(values):
         for value, document in tx.connection.execute(select(column, runs.c.document).where(column.in_(batch))):

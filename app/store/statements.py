@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import TypeVar
 
 from sqlalchemy import Table, func, select
 
@@ -10,8 +11,10 @@ from .database import Transaction
 # Well under either database's limit on the parameters of one statement.
 BATCH = 5000
 
+T = TypeVar("T")
 
-def batches(values: Iterable[str]) -> Iterator[list[str]]:
+
+def batches(values: Iterable[T]) -> Iterator[list[T]]:
     remaining = iter(values)
     while batch := list(islice(remaining, BATCH)):
         yield batch

@@ -1,6 +1,6 @@
 """Waivers saved for a benchmark."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import Column, String, Table, Text, delete, insert, select, update
 
@@ -8,6 +8,7 @@ from ..domain.text import clean_name
 from ..domain.waivers import Waiver
 from .database import Transaction
 from .schema import metadata
+from .statements import batches
 
 waivers = Table(
     "waivers",
@@ -19,8 +20,16 @@ waivers = Table(
 
 
 def saved_waivers(tx: Transaction, benchmark: str) -> list[Waiver]:
-    query = select(waivers.c.document).where(waivers.c.benchmark == benchmark).order_by(waivers.c.id)
-    return [Waiver.model_validate_json(document) for document in tx.connection.execute(query).scalars()]
+    return waivers_by_benchmark(tx, [benchmark])[benchmark]
+
+
+def waivers_by_benchmark(tx: Transaction, benchmarks: Collection[str]) -> dict[str, list[Waiver]]:
+    found: dict[str, list[Waiver]] = {benchmark: [] for benchmark in benchmarks}
+    query = select(waivers.c.benchmark, waivers.c.document).order_by(waivers.c.id)
+    for batch in batches(benchmarks):
+        for benchmark, document in tx.connection.execute(query.where(waivers.c.benchmark.in_(batch))):
+            found[benchmark].append(Waiver.model_validate_json(document))
+    return found
 
 
 def add_waiver(tx: Transaction, benchmark: str, waiver: Waiver) -> None:

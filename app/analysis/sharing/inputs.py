@@ -12,7 +12,7 @@ from ...store.database import Transaction
 from ...store.scores import load_run_data
 from ...store.scratch import scratch_database
 from ...store.shares import stored_order
-from ...store.waivers import add_waiver, saved_waivers
+from ...store.waivers import add_waiver, waivers_by_benchmark
 from ..queries import Query
 from ..view_kinds import ViewKind
 from ..views import View
@@ -54,7 +54,7 @@ def gather(
     disclosed = leaves_of([view_json, *map(as_json, as_shared)])
     by_source = {run.source: shared for run, shared in zip(runs, as_shared, strict=True)}
     benchmarks = dict.fromkeys(run.benchmark for run in (*runs, *others))
-    saved = {benchmark: saved_waivers(tx, benchmark) for benchmark in benchmarks}
+    saved = waivers_by_benchmark(tx, benchmarks)
     applied = {benchmark: [each for each in its if each.id in disclosed] for benchmark, its in saved.items()}
     shown = {run.id: load_run_data(tx, run) for run in as_shared}
     order = stored_order(tx, saved)

@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+from collections import Counter
 from contextlib import contextmanager, nullcontext
 from secrets import token_hex
 
@@ -33,6 +34,13 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"skipped, which is not allowed here: {report.longrepr}"
     return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Each reason once, rather than a line for each of hundreds of tests."""
+    reasons = Counter(report.longrepr[-1] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"{reason} ({count} tests)")
 
 
 @contextmanager

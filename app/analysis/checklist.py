@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, computed_field
 from ..domain.conditions import CORE_KEYS, NOT_APPLICABLE, ConditionValue, label_of, value_text
 from ..domain.language import N_, _
 from ..domain.metrics import CountBasis
+from ..domain.text import shortened
 from ..stats import Inference, estimate
 from .measurements import Measurement
 
@@ -72,4 +73,4 @@ def _brief(key: str, value: ConditionValue | None) -> ConditionValue | None:
     """The conditions are shown in full elsewhere, and a share of 200 runs need not hold 200 more templates."""
     if key == "prompt_template" and value != NOT_APPLICABLE:
         return None
-    return f"{value[:SHOWN_LENGTH]}…" if isinstance(value, str) and len(value) > SHOWN_LENGTH else value
+    return shortened(value, SHOWN_LENGTH) if isinstance(value, str) else value

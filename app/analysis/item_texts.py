@@ -66,14 +66,12 @@ def _sides(tx: Transaction, measurement: Measurement, ids: list[str]) -> list[It
     items, stored, scores = measurement.items, measurement.stored, measurement.scores
     assert items is not None and stored is not None and scores is not None
     texts = load_texts(tx, measurement.run.id, ids) if measurement.run.has_texts and ids else {}
-    ends = np.cumsum(stored.attempts)
 
     def side(item_id: str) -> ItemSide:
         place, text = items.positions[item_id], texts.get(item_id, ItemText())
-        attempts = stored.values[ends[place] - stored.attempts[place] : ends[place]].tolist()
         return ItemSide(
             score=known(scores.means[place]),
-            attempts=list(map(known, attempts)),
+            attempts=stored.row(place),
             question=text.question,
             target=text.target,
             responses=list(text.responses),

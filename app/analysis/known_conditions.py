@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..domain.conditions import CORE_KEYS, ConditionValue, value_text
 from ..domain.language import _
 from ..domain.runs import Run
+from ..domain.text import shortened
 
 SHOWN_LENGTH = 40
 
@@ -24,8 +25,7 @@ def _summary(known: list[ConditionValue], runs: int) -> str:
         return _("Unknown in all.")
     if len(set(known)) > 1:
         return _("{values:,} values. Unknown in {count:,}.", values=len(set(known)), count=runs - len(known))
-    text = value_text(known[0])
-    value = text if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]}…"
+    value = shortened(value_text(known[0]), SHOWN_LENGTH)
     if len(known) == runs:
         return _("All have “{value}”.", value=value)
     return _("“{value}” in {known:,}. Unknown in {count:,}.", value=value, known=len(known), count=runs - len(known))

@@ -112,6 +112,9 @@ class Measurement:
         """One subject of a group that is stored as an aggregate, or a whole aggregate with no subjects."""
         if self.metric.kind is MetricKind.PROPORTION and reported.n and not self._is_overdispersed(reported):
             return Proportion(reported.value, reported.n, by_harness=self.run.harness_run_id is not None)
+        return self._summary(reported)
+
+    def _summary(self, reported: Aggregate) -> Summary:
         item_mean = self.metric.kind is not MetricKind.CORPUS
         return Summary(reported.value, reported.stderr, self.metric.bounds, reported.n, item_mean)
 
@@ -124,8 +127,7 @@ class Measurement:
             mean = sum(subject.value for subject in reported.subjects.values()) / len(parts)
             if abs(mean - reported.value) < SUBJECT_ROUNDING:
                 return Composite(parts, [1] * len(parts), self.metric.bounds)
-        item_mean = self.metric.kind is not MetricKind.CORPUS
-        return Summary(reported.value, reported.stderr, self.metric.bounds, reported.n, item_mean)
+        return self._summary(reported)
 
     def _is_overdispersed(self, reported: Aggregate) -> bool:
         """Whether a stated standard error is clearly wider than n allows, as a clustered one is. Then it is used."""

@@ -128,15 +128,11 @@ def _matching(tx: Transaction, run: Run, items: ItemSet, sought: str) -> NDArray
 
 def _items(tx: Transaction, run: Run, items: ItemSet, scores: dict[str, ItemScores], places: list[int]) -> list[Item]:
     texts = load_texts(tx, run.id, [items.ids[place] for place in places]) if run.has_texts else {}
-    ends = {name: np.cumsum(each.attempts) for name, each in scores.items()}
     listed = []
     for place in places:
         text = texts.get(items.ids[place], ItemText())
         own = {
-            name: ItemScore(
-                mean=known(each.means[place]),
-                attempts=list(map(known, each.values[ends[name][place] - each.attempts[place] : ends[name][place]])),
-            )
+            name: ItemScore(mean=known(each.means[place]), attempts=each.row(place))
             for name, each in scores.items()
             if each.attempts[place]
         }

@@ -37,16 +37,9 @@ class ViewKind:
     query: type[Query]
     view: type[View]
     build: Callable[[Transaction, Any], View]
+    # A share is verified by building its view anew in an empty database. This stores again, from the view, whatever
+    # `build` reads besides runs and waivers, such as a suite's definition.
     restore: Callable[[Transaction, Any], None] | None = None
-    """Stores again, from a view, whatever `build` reads besides runs and waivers.
-
-    A share is verified by building its view anew in an empty database. A suite's definition travels in its view, so:
-
-        def restore_suite(tx: Transaction, view: SuiteView) -> None:
-            add_suite(tx, view.suite)
-
-        ViewKind("suite", r"/suites/(?P<id>\\w+)", SuiteQuery, SuiteView, suite_view, restore=restore_suite)
-    """
     # Fields that tell of runs which are not on the page. A share has their defaults.
     live_only: tuple[str, ...] = ()
 

@@ -1,7 +1,6 @@
 """`import`."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
@@ -49,17 +48,18 @@ def _store(files: list["InputFile"], answers: list[str], progress: "Progress") -
     from ..domain.options import ImportOptions
     from ..domain.text import clean_name
     from ..ingest.importing import import_files
+    from ..ingest.staging import new_stage
     from .local import local_database
 
     options = ImportOptions.parse(answers)
     # An archive's members are not known beforehand, so the bar shows life rather than a share.
     task = progress.add_task("", total=None)
-    with local_database() as database, TemporaryDirectory() as scratch:
+    with local_database() as database, new_stage() as stage:
         saved = import_files(
             database,
             files,
             options,
-            Path(scratch),
+            stage.folder,
             on_file=lambda file: progress.update(task, description=clean_name(file.path.name)),
         )
         with database.read() as tx:

@@ -1,5 +1,6 @@
 """The items of a run and the scores on them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -106,4 +107,13 @@ class ItemScores:
         return np.bincount(owners, weights=per_attempt, minlength=len(self.attempts)).astype(np.float64)
 
     def rows(self) -> list[Floats]:
-        return np.split(self.values, np.cumsum(self.attempts)[:-1])
+        return np.split(self.values, self._ends[:-1])
+
+    def row(self, place: int) -> list[float | None]:
+        """One item's attempts, with None for those that have no score."""
+        scores = self.values[self._ends[place] - self.attempts[place] : self._ends[place]].tolist()
+        return [None if math.isnan(score) else score for score in scores]
+
+    @cached_property
+    def _ends(self) -> Integers:
+        return np.cumsum(self.attempts)

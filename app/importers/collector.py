@@ -1,7 +1,5 @@
 """Gathers per-item rows, in any order, into a sorted item set with its scores and texts."""
 
-import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
@@ -10,7 +8,7 @@ from ..domain import limits
 from ..domain.errors import TooLarge
 from ..domain.items import ItemScores, ItemSet
 from ..domain.language import _
-from ..domain.text import storable
+from ..domain.text import digest, storable
 from ..domain.texts import ItemText, TextChunk, TextPacker
 
 FINGERPRINT_LENGTH = 12
@@ -18,7 +16,7 @@ FINGERPRINT_LENGTH = 12
 
 def fingerprint(*parts: object) -> str:
     """A short hash of what makes an item that question. It must leave out anything that depends on the model."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:FINGERPRINT_LENGTH]
+    return digest(*parts)[:FINGERPRINT_LENGTH]
 
 
 def as_item_id(value: object) -> str:

@@ -14,7 +14,7 @@ from ..domain.notices import Notice
 from ..domain.notices.importing import METRICS_EMPTY, SAMPLES_MISSING, SET_CONTRADICTS_FILE, SET_IGNORED
 from ..domain.options import ImportOptions
 from ..domain.runs import Run, RunData
-from ..domain.text import clean_name, storable
+from ..domain.text import clean_name, shortened, storable
 from ..importers.parsed import UNNAMED_METRIC, ParsedMetric, ParsedRun
 from ..importers.recorded import without_secrets
 from .identity import with_id
@@ -169,7 +169,7 @@ def no_such_label(name: str, labels: Iterable[str]) -> str:
 
 
 def _quoted(value: ConditionValue) -> ConditionValue:
-    return f"{value[:QUOTED_LENGTH]}…" if isinstance(value, str) and len(value) > QUOTED_LENGTH else value
+    return shortened(value, QUOTED_LENGTH) if isinstance(value, str) else value
 
 
 def _in_utc(moment: datetime | None) -> datetime | None:

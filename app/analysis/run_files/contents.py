@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-from ...domain.items import Integers, ItemSet
+from ...domain.items import ItemSet
 from ...domain.runs import Run
 from ...domain.texts import ItemText, TextChunk
 from ...store.database import Database
@@ -48,12 +46,9 @@ class Contents:
         """In the order of the stored texts, so that one chunk is unpacked at a time."""
         if measurement.stored is None:
             return
-        values, counts = measurement.stored.values, measurement.stored.attempts
-        ends: Integers = np.cumsum(counts)
         for position, text in self._texts(self.chunks if with_texts else []):
-            scores = values[ends[position] - counts[position] : ends[position]].tolist()
-            for repeat, score in enumerate(scores, start=1):
-                yield Attempt(position, self.items.ids[position], repeat, None if np.isnan(score) else score, text)
+            for repeat, score in enumerate(measurement.stored.row(position), start=1):
+                yield Attempt(position, self.items.ids[position], repeat, score, text)
 
     def _texts(self, chunks: Sequence[TextChunk]) -> Iterator[tuple[int, ItemText]]:
         left = dict(self.items.positions)

@@ -4,6 +4,7 @@ import hashlib
 from datetime import UTC, datetime
 
 from ...domain.shares import NewShare, Share, ShareFacts
+from ...domain.text import shortened
 from ...settings import VERSION
 from ...store.database import Database, Transaction
 from ...store.shares import add_share
@@ -74,4 +75,4 @@ def _shortened(side: ItemSide) -> ItemSide:
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= CHARACTERS_PER_TEXT else f"{text[:CHARACTERS_PER_TEXT]}…"
+    return shortened(text, CHARACTERS_PER_TEXT)

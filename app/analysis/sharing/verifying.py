@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ...domain.errors import InputError, UserError
 from ...domain.language import _
 from ...domain.runs import RunData
+from ...domain.text import shortened
 from ...domain.validation import field_errors
 from ...settings import VERSION
 from ..view_kinds import kind_named
@@ -100,4 +101,4 @@ def _described(difference: Difference) -> str:
 
 def _shown(value: Any) -> str:
     text = _("nothing") if value is ABSENT else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]}…"
+    return shortened(text, SHOWN_LENGTH)

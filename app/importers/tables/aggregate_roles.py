@@ -49,8 +49,7 @@ def settle_aggregates(draft: Draft, options: ImportOptions) -> tuple[str, bool]:
         shape, undecided = _settle_wide(draft, shape, numeric)
     draft.assign(draft.guessed("prompt"), "prompt_template")
     draft.assign(draft.guessed("repeat"), "recorded")
-    # Scores in two languages may not be comparable, so such a column must not pass without a notice.
-    draft.assign(draft.guessed(*_ITEM_ROLES, "label"), None)
+    draft.assign(draft.guessed(*_ITEM_ROLES), None)
     return shape, undecided
 
 

@@ -10,7 +10,7 @@ from ...domain.errors import AnswerNeeded, InputError
 from ...domain.language import _
 from ...domain.metrics import Aggregate, MetricKind
 from ...domain.notices import Notice
-from ...domain.notices.tables import PLUS_MINUS_UNSTATED, SCORE_FOOTNOTE, SCORES_CONFLICT
+from ...domain.notices.tables import COLUMNS_DIFFER, PLUS_MINUS_UNSTATED, SCORE_FOOTNOTE, SCORES_CONFLICT
 from ..collector import check_run_count
 from ..parsed import ParsedMetric, ParsedRun
 from .cells import parse_score, parse_whole
@@ -37,6 +37,9 @@ _EXPLAINS_SIGN = re.compile(
 def aggregate_runs(layout: Layout, context: Context) -> list[ParsedRun]:
     entries = entries_of(layout, context)
     _tell_apart(entries, layout)
+    labels = layout.all("label") if layout.shape == LONG else []
+    if differing := [each.header for each in labels if _differs_within_a_benchmark(each, entries)]:
+        context.notices.append(COLUMNS_DIFFER(file=context.file.name, headers=differing))
     # Runs that agree in everything but their scores share a key.
     runs: dict[Hashable, list[ParsedRun]] = defaultdict(list)
     seen: dict[Hashable, list[tuple[int, ParsedMetric]]] = defaultdict(list)
@@ -96,6 +99,12 @@ def _tell_apart(entries: list[Entry], layout: Layout) -> None:
         if differing and column not in layout.all("recorded"):
             _divide(entries, column, {group[0].benchmark for group in differing})
             repeated = _repeated(entries, layout)
+
+
+def _differs_within_a_benchmark(column: Column, entries: list[Entry]) -> bool:
+    """Scores in two languages, say, which will be ranked together."""
+    values = {(entry.benchmark, column[entry.row]) for entry in entries if column[entry.row]}
+    return len(values) > len(dict(values))
 
 
 def _divide(entries: list[Entry], column: Column, benchmarks: set[str | None]) -> None:

@@ -12,6 +12,7 @@ from ...domain.metrics import Bounds, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.tables import CONDITIONS_FROM_TITLE, NAME_FROM_FILE
 from ...domain.options import ImportOptions, parse_range
+from ...domain.text import shortened
 from ..files import InputFile
 from ..parsed import ParsedRun
 from .cells import is_missing, parse_score
@@ -109,7 +110,7 @@ def listed(lines: list[int]) -> str:
 
 
 def quoted(text: str) -> str:
-    return text if len(text) <= _QUOTED_LENGTH else f"{text[:_QUOTED_LENGTH]}…"
+    return shortened(text, _QUOTED_LENGTH)
 
 
 def cell_at(column: Column | None, row: int) -> str:

@@ -268,3 +268,8 @@ def test_each_of_several_tables_is_named_by_its_title(tmp_path, name, table):
 def test_a_language_that_differs_between_runs_gets_a_notice(tmp_path):
     table = "model,benchmark,language,shots,score\na,b,en,5,90%\nc,b,ko,5,70%\n"
     assert "columns_differ" in codes(read_table(tmp_path, table))
+
+
+def test_scores_at_two_difficulties_are_two_benchmarks(tmp_path):
+    prepared = read_table(tmp_path, "model,benchmark,difficulty,score\na,b,easy,90%\nc,b,hard,70%\n")
+    assert list(scores_of(prepared)) == [("a", "b/easy"), ("c", "b/hard")] and "columns_differ" not in codes(prepared)

@@ -1,5 +1,7 @@
 """The stored benchmarks, and what needs attention in each."""
 
+import math
+
 from pydantic import BaseModel, Field
 
 from ..domain.conditions import CORE_KEYS
@@ -53,7 +55,7 @@ def _build(tx: Transaction, query: OverviewQuery) -> Overview:
         names_alike=len(alike),
         name_suggestion=next(iter(alike), None),
         benchmarks=[_summary(name, runs, waivers[name]) for name, runs in typical.items()],
-        pages=-(-len(names) // PAGE_SIZE),
+        pages=math.ceil(len(names) / PAGE_SIZE),
         query=query,
     )
 

@@ -1,5 +1,6 @@
 """One run's items, with their scores and texts."""
 
+import math
 from typing import Annotated, Literal
 
 import numpy as np
@@ -105,7 +106,7 @@ def item_list(tx: Transaction, run: Run, query: ItemsQuery) -> ItemList:
         metric=name,
         items=_items(tx, run, items, {name: chosen.stored}, page),
         counts={shown: int(np.count_nonzero(mask)) for shown, mask in masks.items()},
-        pages=-(-len(places) // PAGE_SIZE),
+        pages=math.ceil(len(places) / PAGE_SIZE),
     )
 
 

@@ -1,5 +1,6 @@
 """Stored names that may be spellings of one. A merge is only ever suggested."""
 
+import math
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -45,7 +46,7 @@ def suggestions(tx: Transaction) -> list[Suggestion]:
 def suggestion_page(tx: Transaction, query: NamesQuery) -> Suggestions:
     found = suggestions(tx)
     shown = found[(query.page - 1) * PAGE_SIZE : query.page * PAGE_SIZE]
-    return Suggestions(suggestions=shown, pages=-(-len(found) // PAGE_SIZE))
+    return Suggestions(suggestions=shown, pages=math.ceil(len(found) / PAGE_SIZE))
 
 
 def _alike(tx: Transaction, field: NameField) -> list[Suggestion]:

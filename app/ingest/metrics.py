@@ -21,6 +21,7 @@ from ..domain.notices.importing import (
     SET_IGNORED,
 )
 from ..domain.options import ImportOptions
+from ..domain.spelled import direction_text, range_text
 from ..domain.text import clean_name
 from ..importers.known_metrics import known_metric, names_a_fault
 from ..importers.parsed import ROUNDING, ParsedMetric
@@ -111,7 +112,7 @@ def _mean(means: Floats, by_subject: ItemSet | None) -> float:
     scored = ~np.isnan(means)
     if by_subject is None or SUBJECT not in by_subject.labels:
         return float(means[scored].mean())
-    subjects = np.unique(np.array(by_subject.labels[SUBJECT])[scored], return_inverse=True)[1]
+    subjects = np.unique(by_subject.codes(SUBJECT)[scored], return_inverse=True)[1]
     return float((np.bincount(subjects, means[scored]) / np.bincount(subjects)).mean())
 
 
@@ -131,16 +132,16 @@ def _bounds(
     stated = answers.general.bounds
     if declared and holds(declared) and not answers.insisted.bounds:
         if stated and stated != declared:
-            notices.append(SET_IGNORED(key="range", stated=_spell(stated), in_file=_spell(declared)))
+            notices.append(SET_IGNORED(key="range", stated=range_text(stated), in_file=range_text(declared)))
         return declared
     if stated and holds(stated):
         return stated
     # A range stated for a whole upload is meant for its ratings, and not for a perplexity beside them.
     if stated and known and not declared and not answers.insisted.bounds:
         in_file = f"{values.max() if values.max() > stated[1] else values.min():g}"
-        notices.append(SET_IGNORED(key="range", stated=_spell(stated), in_file=in_file))
+        notices.append(SET_IGNORED(key="range", stated=range_text(stated), in_file=in_file))
     elif stated:
-        raise outside_stated_range(parsed.name, values, _spell(stated))
+        raise outside_stated_range(parsed.name, values, range_text(stated))
     elif declared:
         notices.append(OUT_OF_RANGE(metric=parsed.name, low=declared[0], high=declared[1]))
     elif per_item and known is None and holds(UNIT):
@@ -179,8 +180,7 @@ def _higher_is_better(parsed: ParsedMetric, answers: Answers, notices: list[Noti
     given = (answers.insisted.higher_is_better, parsed.higher_is_better, known and known.higher_is_better, stated)
     higher = next((bool(each) for each in given if each is not None), not names_a_fault(parsed.name))
     if stated is not None and stated != higher:
-        words = {True: "higher", False: "lower"}
-        notices.append(SET_IGNORED(key="direction", stated=words[stated], in_file=words[higher]))
+        notices.append(SET_IGNORED(key="direction", stated=direction_text(stated), in_file=direction_text(higher)))
     return higher
 
 
@@ -195,7 +195,3 @@ def _with_count(
         return reported.model_copy(update={"n": stated, "n_basis": answers.general.n_basis})
     notices.append(SET_IGNORED(key="n", stated=stated, in_file=in_file))
     return reported
-
-
-def _spell(bounds: Bounds) -> str:
-    return f"{bounds[0]:g}..{bounds[1]:g}"

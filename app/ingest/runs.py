@@ -148,7 +148,7 @@ def _state_conditions(
                 stated.append(key)
             if in_file is not None and in_file != value:
                 kind = SET_CONTRADICTS_FILE if key in insisted else SET_IGNORED
-                notices.append(kind(key=key, in_file=_quoted(in_file), stated=_quoted(value)))
+                notices.append(kind(key=key, in_file=quoted(in_file), stated=quoted(value)))
     return sorted(set(stated))
 
 
@@ -168,7 +168,8 @@ def no_such_label(name: str, labels: Iterable[str]) -> str:
     )
 
 
-def _quoted(value: ConditionValue) -> ConditionValue:
+def quoted(value: ConditionValue | None) -> ConditionValue | None:
+    """Short enough for a notice."""
     return shortened(value, QUOTED_LENGTH) if isinstance(value, str) else value
 
 

@@ -1,5 +1,6 @@
 """Is the benchmark any good? What it can tell apart within one group, and which of its items tell nothing."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from statistics import median
@@ -188,7 +189,7 @@ def quality(tx: Transaction, query: QualityQuery) -> Quality:
     page: dict[str, object] = {"query": view.query.model_copy(update={name: getattr(query, name) for name in paging})}
     if findings:
         page["items"] = findings.listed(query.items, (query.page - 1) * query.per_page, query.page * query.per_page)
-        page["pages"] = -(-findings.counts.by_kind.get(query.items, 0) // query.per_page)
+        page["pages"] = math.ceil(findings.counts.by_kind.get(query.items, 0) / query.per_page)
     return view.model_copy(update=page)
 
 

@@ -1,5 +1,6 @@
 """An EvalScope report, in either schema version."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,7 +33,7 @@ class ReportedMetric:
     def parsed(self, subset: str, repeats: int, conditions: dict[str, object]) -> ParsedMetric:
         reported = self.subsets[subset]
         if reported.n and self.counts_attempts:
-            reported = reported.model_copy(update={"n": -(-reported.n // repeats)})
+            reported = reported.model_copy(update={"n": math.ceil(reported.n / repeats)})
         metric = ParsedMetric(self.name, None, reported, None, self.bounds, self.higher_is_better, conditions)
         if self.name in (*_PROPORTIONS, "prompt_level_loose"):
             metric.kind = MetricKind.PROPORTION

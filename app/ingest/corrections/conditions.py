@@ -14,7 +14,7 @@ from ...domain.notices.correcting import CONDITION_CLEARED
 from ...domain.notices.importing import SET_CONTRADICTS_FILE
 from ...domain.options import is_condition
 from ...domain.runs import Run, Statement
-from ..runs import QUOTED_LENGTH
+from ..runs import quoted
 from .draft import Draft, settled
 
 KEY_LENGTH = 60
@@ -140,10 +140,7 @@ def _in_file(run: Run, key: str, metric: Metric) -> ConditionValue | None:
 
 
 def _contradiction(statement: Statement, value: ConditionValue | None) -> Notice:
-    in_file, stated = (
-        f"{each[:QUOTED_LENGTH]}…" if isinstance(each, str) and len(each) > QUOTED_LENGTH else each
-        for each in (statement.in_file, value)
-    )
+    in_file, stated = quoted(statement.in_file), quoted(value)
     if value is None:
         return CONDITION_CLEARED(key=statement.key, in_file=in_file)
     return SET_CONTRADICTS_FILE(key=statement.key, in_file=in_file, stated=stated)

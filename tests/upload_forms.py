@@ -20,9 +20,9 @@ def staged(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def site(sqlite_url, staged):
-    """A client on SQLite alone, for what does not depend on the database."""
-    with client_on(sqlite_url) as client:
+def site(database_url, staged):
+    """A client that starts once the temporary folder is the test's own."""
+    with client_on(database_url) as client:
         yield client
 
 

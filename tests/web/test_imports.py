@@ -104,6 +104,8 @@ def test_a_preset_fills_in_conditions_beneath_those_stated(site):
     assert post_files(site, {"a.csv": TABLE}, preset="none such").status_code == 422
 
 
+# The whole file is searched, which only SQLite allows.
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_a_planted_key_reaches_neither_the_database_nor_any_page(site, tmp_path):
     key = "sk-PLANTED0123456789abcdefghij"
     [(name, body)] = RESULTS.items()

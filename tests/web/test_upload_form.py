@@ -199,12 +199,12 @@ def test_a_template_imports_as_it_is(site, name, expected):
     assert board(site)[0]["status"] == "valid"
 
 
-def test_another_server_on_the_machine_saves_the_preview(site, sqlite_url, staged):
+def test_another_server_on_the_machine_saves_the_preview(site, database_url, staged):
     page = preview_of(site, {"a.csv": TABLE})
     [folder] = staged()
     assert {stat.S_IMODE(each.stat().st_mode) for each in (folder, folder.parent)} == {0o700}
     assert page.url.path.rpartition("/")[2] not in str(folder)
-    with client_on(sqlite_url) as other:
+    with client_on(database_url) as other:
         save(other, page)
     assert len(board(site)[0]["rows"]) == 2
 

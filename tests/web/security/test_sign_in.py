@@ -20,8 +20,8 @@ from tests.uploads import get_json
 
 
 @pytest.fixture
-def team(sqlite_url):
-    with site(sqlite_url) as client:
+def team(database_url):
+    with site(database_url) as client:
         add_accounts(client, "editor", "admin")
         yield client
 
@@ -127,6 +127,7 @@ def test_changing_a_password_needs_the_old_one_and_ends_the_other_sessions(team)
     assert [sign_in(team, "editor", each).status_code for each in (PASSWORD, decomposed)] == [401, 303]
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_only_hashes_are_stored_and_they_survive_a_move_to_postgresql(team, tmp_path, postgres_url):
     sign_in(team, "typed into the wrong field")
     token = with_token(team, "admin")

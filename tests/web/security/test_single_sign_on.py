@@ -17,14 +17,14 @@ def provider():
 
 
 @pytest.fixture
-def team(sqlite_url, provider):
+def team(database_url, provider):
     settings = {"oidc_issuer": provider.issuer, "oidc_client_id": CLIENT_ID, "oidc_client_secret": CLIENT_SECRET}
     people = {
         "oidc_viewers": "@example.org, sub:guest",
         "oidc_editors": "group:evals",
         "oidc_admins": "Lead@example.org",
     }
-    with site(sqlite_url, public_url="http://localhost/evals", **settings, **people) as client:
+    with site(database_url, public_url="http://localhost/evals", **settings, **people) as client:
         add_accounts(client, "admin")
         client.base_url = "http://localhost/evals"
         client.follow_redirects = False

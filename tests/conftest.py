@@ -5,6 +5,7 @@ import os
 import shutil
 from collections import Counter
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from secrets import token_hex
 
 import psycopg
@@ -18,6 +19,12 @@ from tests.servers import running_server
 
 POSTGRES_URL = os.environ.get("EVALMARGIN_TEST_POSTGRES_URL")
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+
+def pytest_configure():
+    """No test uses TLS. httpx reads a file of certificates for every client it makes, but a folder only on need."""
+    os.environ.pop("SSL_CERT_FILE", None)
+    os.environ["SSL_CERT_DIR"] = str(Path(__file__).parent)
 
 
 def pytest_collection_finish():

@@ -17,6 +17,7 @@ from .security.addresses import PublicAddress, Reach
 from .security.gate import Gate, route_rules
 from .security.guard import Guard
 from .security.oidc import Provider
+from .sweeping import sweeping
 
 # Upload routes raise this for themselves.
 BODY_BYTES = 4 * limits.MEGABYTE
@@ -28,7 +29,8 @@ def create_app(settings: Settings, *, listens_on_network: bool = False) -> FastA
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        yield
+        async with sweeping():
+            yield
         database.close()
 
     app = FastAPI(
@@ -43,8 +45,8 @@ def create_app(settings: Settings, *, listens_on_network: bool = False) -> FastA
     app.state.database = database
     app.state.reach = reach
     app.state.provider = Provider(settings) if settings.oidc_issuer else None
-    for router in routers():
-        app.include_router(router)
+    # include_router would build every route's validators a second time. Without it, a router's lifespan is not run.
+    app.router.routes.extend(route for router in routers() for route in router.routes)
     app.mount("/static", VersionedFiles())
     # A request meets the last of these first.
     app.add_middleware(Gate, site=app, database=database, reach=reach)

@@ -5,7 +5,6 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from fastapi import FastAPI
 from fastapi.concurrency import run_in_threadpool
 
 from ..domain.errors import StorageUnavailable
@@ -22,7 +21,7 @@ async def _sweep() -> None:
 
 
 @asynccontextmanager
-async def sweeping(_app: FastAPI) -> AsyncIterator[None]:
+async def sweeping() -> AsyncIterator[None]:
     async def now_and_then() -> None:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)

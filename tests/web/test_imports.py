@@ -8,13 +8,12 @@ import resource
 from pathlib import Path
 
 import pytest
-from fastapi import HTTPException
 
 from app.domain import limits
 from app.store.presets import save_preset
 from app.store.runs import get_run, update_runs
-from app.web.security.access import EDITORS
 from tests import upload_forms
+from tests.accounts import add_accounts, with_token
 from tests.sample_files import CONTROLLED
 from tests.upload_forms import preview_of, save
 from tests.uploads import STATED, codes, files_at, get_json, post_files, stored
@@ -153,16 +152,14 @@ def test_too_many_files_or_bytes_are_a_413(site, staged, monkeypatch):
 
 @pytest.mark.parametrize("path", ["/api/v1/imports", "/upload"])
 def test_the_body_of_a_request_without_the_right_to_upload_is_not_read(site, path):
-    def refuse():
-        raise HTTPException(403, "No.")
-
     def body():
         read.append(True)
         yield b"--x--"
 
     read = []
-    site.app.dependency_overrides[EDITORS.dependency] = refuse
-    response = site.post(path, content=body(), headers={"content-type": "multipart/form-data; boundary=x"})
+    add_accounts(site, "viewer")
+    headers = with_token(site, "viewer") | {"content-type": "multipart/form-data; boundary=x"}
+    response = site.post(path, content=body(), headers=headers)
     assert (response.status_code, read) == (403, [])
 
 

@@ -11,7 +11,6 @@ from ...ingest.importing import import_files
 from ..dependencies import Store
 from ..receiving import Upload
 from ..security.access import EDITORS, Author
-from ..sweeping import sweeping
 
 _FIELDS = {
     "files": {
@@ -23,8 +22,7 @@ _FIELDS = {
 }
 _BODY = {"multipart/form-data": {"schema": {"type": "object", "required": ["files"], "properties": _FIELDS}}}
 
-
-router = APIRouter(dependencies=[EDITORS], tags=["imports"], lifespan=sweeping)
+router = APIRouter(dependencies=[EDITORS], tags=["imports"])
 
 
 @router.post(

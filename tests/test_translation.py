@@ -1,5 +1,6 @@
 """Every message in the code and the templates has a Korean translation that takes the same fields."""
 
+import ast
 from pathlib import Path
 from string import Formatter
 
@@ -21,6 +22,18 @@ def messages_in_source():
     return {message for _file, _line, message, _comments, _context in found}
 
 
+def literals_given_to_gettext():
+    """By Python's own parser. Under Python 3.11, Babel passes over a call inside an f-string."""
+    return {
+        node.args[0].value
+        for file in (CHECKOUT / "app").rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", None) in ("_", "N_", "ngettext")
+        and isinstance(node.args[0], ast.Constant)
+    }
+
+
 def catalogue(language):
     with (CATALOGUES / f"{language}.po").open("rb") as source:
         return [entry for entry in read_po(source) if entry.id]
@@ -36,6 +49,8 @@ def test_the_catalogue_holds_exactly_the_messages_in_use(language):
     assert len(in_source) > 500
     assert in_source - in_catalogue == set(), "run `make messages`, then translate these"
     assert in_catalogue - in_source == set(), "run `make messages`"
+    singulars = {message if isinstance(message, str) else message[0] for message in in_catalogue}
+    assert literals_given_to_gettext() - singulars == set(), "move these out of their f-strings"
 
 
 @pytest.mark.parametrize("language", TRANSLATED)

@@ -99,6 +99,8 @@ class Share(BaseModel):
     # The live page's address and title, for the list of shares.
     path: str
     page_title: str
+    # By language. For a language added since, the title stays as its author saw it.
+    page_titles: dict[str, str] = {}
     revoked_at: datetime | None = None
 
     @property

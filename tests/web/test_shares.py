@@ -86,6 +86,12 @@ def test_shares_are_made_listed_and_revoked_with_forms(client):
     assert client.get(listed["url"]).status_code == 404
 
 
+def test_shares_are_listed_in_the_readers_language_whatever_the_authors(client):
+    client.post("/api/v1/shares?lang=ko", json={"path": two_runs(client)[1]}).raise_for_status()
+    assert "beta against alpha on quiz" in client.get("/shares").text
+    assert "alpha 대비 beta" in client.get("/shares?lang=ko").text
+
+
 def test_a_link_holder_gets_no_link_or_data_beyond_the_share(client):
     base = upload_items(client, {"alpha": BASE_SCORES}, shots=5)["alpha"]
     new = upload_items(client, {"beta": NEW_SCORES})["beta"]

@@ -126,7 +126,8 @@ class Quality(OneGroupView):
         )
         if self.detectable_difference is not None:
             gap = self.group.units.change(self.detectable_difference, signed=False)
-            sentence = f"{_('This benchmark can detect a difference of about {gap}.', gap=gap)} {sentence}"
+            detectable = _("This benchmark can detect a difference of about {gap}.", gap=gap)
+            sentence = f"{detectable} {sentence}"
         return self.group.qualified(sentence)
 
     @property

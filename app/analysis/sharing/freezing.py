@@ -3,6 +3,7 @@
 import hashlib
 from datetime import UTC, datetime
 
+from ...domain.language import LANGUAGES, speaking
 from ...domain.shares import NewShare, Share, ShareFacts
 from ...domain.text import shortened
 from ...settings import VERSION
@@ -56,7 +57,11 @@ def create_share(database: Database, asked: NewShare, author: str | None) -> Sha
         **dict(facts), **dict(origins), evidence_sha256=hashlib.sha256(evidence).hexdigest(), item_texts=texts
     )
     contents = Contents(view_json=view_json, share_json=as_json(about), baseline=baseline(runs, others))
-    share = Share(facts=facts, path=asked.path.removeprefix("/api/v1"), page_title=view.title)
+    titles = {}
+    for language in LANGUAGES:
+        with speaking(language):
+            titles[language] = view.title
+    share = Share(facts=facts, path=asked.path.removeprefix("/api/v1"), page_title=view.title, page_titles=titles)
     with database.write(changes_results=False) as tx:
         add_share(tx, share, contents.model_dump_json().encode(), evidence)
     return share

@@ -42,8 +42,8 @@ class Cutoff(BaseModel):
         if not self.without_total:
             return sentence
         return ngettext(
-            "{sentence} {count:,} model with no total yet could still take a place.",
-            "{sentence} {count:,} models with no total yet could still take places.",
+            "{sentence} A place could still go to {count:,} model with no total yet.",
+            "{sentence} Places could still go to {count:,} models with no total yet.",
             self.without_total,
             sentence=sentence,
         )

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ...analysis import queries
 from ...analysis.sharing.freezing import create_share
 from ...domain.errors import NotFound, UserError
-from ...domain.language import _
+from ...domain.language import _, current_language
 from ...domain.shares import Comment, NewShare, Share, ShareFacts, ShareState
 from ...store.database import Transaction
 from ...store.shares import comments_on, count_shares, find_share, newest_shares, revoke_share
@@ -118,6 +118,6 @@ def _listed(request: Request, share: Share, comments: list[Comment]) -> ListedSh
         state=share.state,
         revoked_at=share.revoked_at,
         path=share.path,
-        page_title=share.page_title,
+        page_title=share.page_titles.get(current_language.get(), share.page_title),
         comments=comments,
     )

@@ -31,7 +31,7 @@ def test_a_model_that_lacks_a_part_has_no_total_and_is_told_which_run_it_needs(c
     assert need["message"].startswith("c needs a run of exam (score)")
     assert elsewhere["params"] == {"benchmark": "exam", "models": ["c"], "conditions": ["shots"]}
     assert "c" not in view["cutoff"]["calls"]
-    assert "1 model with no total yet could still take a place." in client.get(path, params={"top": 1}).text
+    assert "A place could still go to 1 model with no total yet." in client.get(path, params={"top": 1}).text
     refused = client.get(f"/api/v1{path}/compare", params={"base": "a", "new": "c"})
     assert (refused.status_code, need["message"] in refused.json()["detail"]) == (422, True)
 

@@ -42,3 +42,8 @@ def unguarded(cell: str) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:length]}…"
+
+
+def abridged(name: str, length: int) -> str:
+    """Cut in the middle, as long names tend to differ at their ends."""
+    return name if len(name) <= length else f"{name[: length // 2]}…{name[-length // 2 :]}"

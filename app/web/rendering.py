@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from ..domain import conditions, units
 from ..domain.items import SUBJECT
 from ..domain.language import LANGUAGES, _, current_language, translations
+from ..domain.text import abridged
 from ..settings import VERSION, bundled
 from .assets import STYLESHEETS, asset_version
 from .charts import chart_functions
@@ -97,6 +98,7 @@ templates.globals.update(
     charts=chart_functions(),
 )
 templates.filters.update(
+    abridged=abridged,
     thousands="{:,}".format,
     date=lambda moment: f"{moment:%Y-%m-%d}",
     time=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",

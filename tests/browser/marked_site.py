@@ -10,6 +10,8 @@ from tests.suites import make_suite
 from tests.uploads import STATED, post_files, stored
 
 SCRIPT = "<img src=x onerror=alert()>"
+# Wider than a phone, with nowhere to break a line.
+UNBROKEN = "w" * 40
 RUN_FIELDS = (
     "model", "rival", "benchmark", "exam", "metric", "item", "label", "slice", "question", "target", "response",
     "key", "value", "harness", "prompt", "source", "file", "reason", "suite",
@@ -25,7 +27,7 @@ def opening(field):
 
 def marked(field):
     """A spreadsheet would read the `=`, Plotly the tags and `%{x}`, and a browser all the markup."""
-    return f"{opening(field)}<b><a href=#x>\"'></script>{SCRIPT}"
+    return f"{opening(field)}<b><a href=#x>\"'></script>{SCRIPT}{UNBROKEN if field in RUN_FIELDS else ''}"
 
 
 def address(path, **query):

@@ -8,6 +8,7 @@ from typing import Any, Self
 from plotly import graph_objects as go
 
 from ...domain.estimates import Estimate
+from ...domain.text import abridged
 
 ACCENT = "var(--accent)"
 INK = "var(--ink)"
@@ -44,7 +45,7 @@ def plain(text: str) -> str:
 
 
 def label(text: str) -> str:
-    return plain(text if len(text) <= LABEL_LENGTH else f"{text[: LABEL_LENGTH // 2]}…{text[-LABEL_LENGTH // 2 :]}")
+    return plain(abridged(text, LABEL_LENGTH))
 
 
 def error_bars(

@@ -87,6 +87,8 @@ def several_models(view: Sensitivity, effects: Effects) -> dict[str, Any]:
                 else label(name)
                 for name, its in zip(effects.names, distinctions(effects.groups), strict=True)
             ],
+            # Plotly would hide a label that reaches past the chart's edge.
+            "ticklabeloverflow": "allow",
             "range": [-0.1 * last, (1.55 if names else 1.1) * last],
         },
         yaxis=score_axis(stretch, units),

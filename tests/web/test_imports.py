@@ -12,6 +12,8 @@ import pytest
 from app.domain import limits
 from app.store.presets import save_preset
 from app.store.runs import get_run, update_runs
+from app.web.security.access import VIEWERS
+from app.web.security.gate import Gate
 from tests import upload_forms
 from tests.accounts import add_accounts, with_token
 from tests.sample_files import CONTROLLED
@@ -150,13 +152,16 @@ def test_too_many_files_or_bytes_are_a_413(site, staged, monkeypatch):
     assert staged() == []
 
 
+@pytest.mark.parametrize("refused_by", ["gate", "route"])
 @pytest.mark.parametrize("path", ["/api/v1/imports", "/upload"])
-def test_the_body_of_a_request_without_the_right_to_upload_is_not_read(site, path):
+def test_the_body_of_a_request_without_the_right_to_upload_is_not_read(site, path, refused_by, monkeypatch):
     def body():
         read.append(True)
         yield b"--x--"
 
     read = []
+    if refused_by == "route":
+        monkeypatch.setattr(Gate, "_rule", lambda *_: VIEWERS.dependency)
     add_accounts(site, "viewer")
     headers = with_token(site, "viewer") | {"content-type": "multipart/form-data; boundary=x"}
     response = site.post(path, content=body(), headers=headers)

@@ -6,8 +6,9 @@ from app.analysis.view_kinds import VIEW_KINDS
 from app.web.routes import routers
 from tests.accounts import PASSWORD
 from tests.browser import marked_site
-from tests.browser.inspection import Inspection
+from tests.browser.inspection import PHONE, Inspection
 from tests.browser.marked_site import OWN_FIELDS, RUN_FIELDS, SHARE_FIELDS, address, marked, opening
+from tests.uploads import upload_controlled
 
 # Outside /api, these answer with a file, JSON or a redirect.
 NOT_PAGES = {
@@ -107,3 +108,15 @@ def test_every_page_is_accessible_fits_a_phone_stays_on_its_host_and_keeps_text_
     assert missing(("model", "slice", "question", "response", *SHARE_FIELDS), in_file) == []
     assert missing(("model", "rival", "benchmark", "metric", "slice", "suite"), inspection.in_charts) == []
     assert missing(set(RUN_FIELDS) - {"file"}, in_exports) == []
+
+
+def test_the_menus_beside_a_choice_of_metric_open_within_a_phone(server, page):
+    with httpx.Client(base_url=server, timeout=60) as client:
+        base, new = (upload_controlled(client, f"lm-eval/{model}-0shot") for model in ("distilgpt2", "smollm2"))
+    page.set_viewport_size(PHONE)
+    page.goto(server + address("/compare", base=base, new=new))
+    assert page.get_by_label("Metric").is_visible()
+    for name in ("Export", "Share"):
+        page.locator(".menu > summary", has_text=name).click()
+        box = page.locator(".menu[open] > :not(summary)").bounding_box()
+        assert 0 <= box["x"] <= PHONE["width"] - box["width"], name

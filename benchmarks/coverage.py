@@ -1,193 +1,67 @@
-"""How often a nominal 95% interval holds the truth, for each design's method and for mean ± z·SE.
+"""How often a nominal 95% interval holds the truth, and how often it finds a true difference.
 
 Run from the repository's root: python -m benchmarks.coverage. The data are synthetic and seeded, and every interval
-comes from the functions that the pages call. The grids favour hard cases: few items, and scores near 0 or 1.
+comes from the functions that the pages call.
 """
 
 import argparse
 import math
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from scipy import special
 
 from app import stats
-from app.domain.estimates import Estimate
-from app.domain.items import Floats, Integers, ItemScores
-from app.domain.metrics import UNIT
-from app.stats import Composite, Inference, ItemSample, Proportion, Sample, Summary
+from app.domain.method_changes import methods_of_1_0
+from app.stats import Inference, Proportion
 
-Measure = Callable[[Inference], Estimate | None]
-# A simulated data set, ready to be measured, and the truth behind it.
-Trial = tuple[Measure, float]
+from .designs import SIMULATIONS, SIZES, Measure, Trial, difficulties, pass_fail
+from .hard_settings import HARD_SETTINGS, UNTUNED
+from .plans import PLANS, planned_power
 
 METHODS = (Inference(), Inference(normal=True))
-SIZES = (10, 50, 500)
-RATES = (0.5, 0.9, 0.98)
-# Clusters, and their mean size.
-CLUSTERINGS = ((5, 10), (20, 5), (100, 5))
-# The chances that an item passes in both runs, only in the new, only in the base, and in neither.
-TRANSITIONS = ((0.4, 0.15, 0.1, 0.35), (0.88, 0.05, 0.01, 0.06), (0.1, 0.2, 0.02, 0.68))
-RATE_PAIRS = ((0.5, 0.55), (0.9, 0.97), (0.1, 0.3))
-# The chances of each rating from 1 to 5.
-RATINGS = ((0.2, 0.2, 0.2, 0.2, 0.2), (0.03, 0.01, 0.01, 0.15, 0.8), (0.02, 0.0, 0.03, 0.9, 0.05))
 
 
 class Cell(NamedTuple):
+    """One setting, by its design's own method and by mean ± z·SE."""
+
     coverage: float
     normal_coverage: float
     relative_width: float
+    # How often the interval lay wholly on the truth's side of zero. It means something only for a difference.
+    power: float = math.nan
+    normal_power: float = math.nan
 
 
-def pass_fail(passes: NDArray[np.bool_], *labels: Integers) -> ItemSample:
-    return ItemSample(passes.astype(np.float64), UNIT, True, *labels)
+def outcome(measure: Measure, truth: float, inference: Inference) -> tuple[float, float, float]:
+    """Whether the interval covers, its width, and whether it finds the truth's sign. NaN where there is none."""
+    found = measure(inference)
+    if found is None or found.low is None:
+        return math.nan, math.nan, 0.0 if truth else math.nan
+    high = math.inf if found.high is None else found.high
+    finds = float(found.low > 0 if truth > 0 else high < 0) if truth else math.nan
+    return float(found.low <= truth <= high), math.nan if found.high is None else high - found.low, finds
 
 
-def score(sample: Sample) -> Measure:
-    return partial(stats.estimate, sample)
+def simulated(draw: Callable[..., Trial], setting: Sequence[Any], rng: Generator, replicates: int) -> Cell:
+    trials = (draw(rng, *setting) for _ in range(replicates))
+    outcomes = np.array([[outcome(*trial, inference) for inference in METHODS] for trial in trials])
+    (covers, width, finds), (normal, normal_width, normal_finds) = np.ma.masked_invalid(outcomes).mean(0).filled(np.nan)
+    return Cell(covers, normal, width / normal_width if normal_width else math.nan, finds, normal_finds)
 
 
-def difference(base: Sample, new: Sample, paired: bool) -> Measure:
-    return lambda inference: stats.compare(base, new, paired, inference).difference
-
-
-def difficulties(rng: Generator, rate: float, count: int, correlation: float = 0.5) -> Floats:
-    """Chances of passing that average `rate`, and give two attempts at the same one this correlation."""
-    concentration = 1 / correlation - 1
-    return rng.beta(rate * concentration, (1 - rate) * concentration, count)
-
-
-def paired_passes(rng: Generator, n: int, chances: Sequence[float], as_ratio: bool) -> Trial:
-    kinds = rng.choice(4, n, p=chances)
-    base, new = pass_fail(kinds % 2 == 0), pass_fail(kinds < 2)
-    if as_ratio:
-        return partial(stats.ratio, base, new, True), (chances[0] + chances[1]) / (chances[0] + chances[2])
-    return difference(base, new, True), chances[1] - chances[2]
-
-
-def unpaired_passes(rng: Generator, n: int, rates: tuple[float, float], as_ratio: bool) -> Trial:
-    base, new = (Proportion(rng.binomial(n, rate) / n, n) for rate in rates)
-    if as_ratio:
-        return partial(stats.ratio, base, new, False), rates[1] / rates[0]
-    return difference(base, new, False), rates[1] - rates[0]
-
-
-def graded(rng: Generator, n: int, chances: Sequence[float], known_by_stderr: bool = False) -> Trial:
-    ratings = rng.choice(5, n, p=chances).astype(np.float64) + 1
-    sample: Sample = ItemSample(ratings, (1, 5), False)
-    if known_by_stderr:
-        sample = Summary(float(ratings.mean()), float(ratings.std(ddof=1)) / math.sqrt(n), (1, 5))
-    return score(sample), 1 + float(np.dot(chances, range(5)))
-
-
-def repeated(rng: Generator, chances: Floats, tries: int = 4) -> ItemSample:
-    return ItemSample(rng.binomial(tries, chances) / tries, UNIT, False)
-
-
-def repeats(rng: Generator, n: int, rate: float) -> Trial:
-    return score(repeated(rng, difficulties(rng, rate, n))), rate
-
-
-def damaged(rng: Generator, chances: Floats) -> Floats:
-    """A new run that fails one unit in twenty outright: the rare change that a small sample misses."""
-    return chances * (rng.random(len(chances)) > 0.05)
-
-
-def paired_repeats(rng: Generator, n: int, rate: float, as_ratio: bool = False) -> Trial:
-    chances = difficulties(rng, rate, n)
-    base, new = repeated(rng, chances), repeated(rng, damaged(rng, chances))
-    return (partial(stats.ratio, base, new, True), 0.95) if as_ratio else (difference(base, new, True), -0.05 * rate)
-
-
-def unpaired_repeats(rng: Generator, n: int, rate: float) -> Trial:
-    base, new = repeated(rng, difficulties(rng, rate, 3 * n)), repeated(rng, damaged(rng, difficulties(rng, rate, n)))
-    return difference(base, new, False), -0.05 * rate
-
-
-def clusters(rng: Generator, clustering: tuple[int, int], rate: float, paired: bool = False) -> Trial:
-    count, size = clustering
-    labels = np.repeat(np.arange(count), rng.geometric(1 / size, count))
-    chances = difficulties(rng, rate, count)
-    base, new = (pass_fail(rng.random(len(labels)) < run[labels], labels) for run in (chances, damaged(rng, chances)))
-    return (difference(base, new, True), -0.05 * rate) if paired else (score(base), rate)
-
-
-def translations(rng: Generator, n: int, rate: float) -> Trial:
-    questions, languages = np.divmod(np.arange(4 * n), 4)
-    passes = rng.random(4 * n) < difficulties(rng, rate, n, 0.8)[questions]
-    return score(pass_fail(passes, questions, languages)), rate
-
-
-def composite(rng: Generator, n: int, rate: float, paired: bool = False) -> Trial:
-    chances = [difficulties(rng, rate, size) for size in (n, 10 * n)]
-    base = Composite([repeated(rng, part, 1) for part in chances], (2, 1))
-    if not paired:
-        return score(base), rate
-    new = Composite([repeated(rng, damaged(rng, part), 1) for part in chances], (2, 1))
-    return difference(base, new, True), -0.05 * rate
-
-
-def pass_k(rng: Generator, n: int, rate: float, every: bool) -> Trial:
-    attempts = rng.random((n, 8)) < difficulties(rng, rate, n)[:, None]
-    scores = ItemScores(attempts.ravel().astype(np.float64), np.full(n, 8))
-    # The third moment of the Beta distribution behind `difficulties`.
-    shape = rate if every else 1 - rate
-    thrice = shape * (shape + 1) * (shape + 2) / 6
-    return (score(stats.pass_hat_k(scores, 3)), thrice) if every else (score(stats.pass_at_k(scores, 3)), 1 - thrice)
-
-
-def unbounded(rng: Generator, n: int, spread: float) -> Trial:
-    return score(ItemSample(rng.lognormal(0, spread, n), None, False)), math.exp(spread**2 / 2)
-
-
-SIMULATIONS: dict[str, tuple[Callable[..., Trial], *tuple[Sequence[Any], ...]]] = {
-    "Pass/fail, paired difference": (paired_passes, SIZES, TRANSITIONS, [False]),
-    "Pass/fail, unpaired difference": (unpaired_passes, SIZES, RATE_PAIRS, [False]),
-    "Pass/fail, paired ratio": (paired_passes, SIZES[:2], TRANSITIONS[:2], [True]),
-    "Pass/fail, unpaired ratio": (unpaired_passes, SIZES[:2], RATE_PAIRS[1:], [True]),
-    "Graded": (graded, SIZES, RATINGS),
-    "Repeats": (repeats, SIZES, RATES),
-    "Repeats, paired difference": (paired_repeats, SIZES, RATES),
-    "Repeats, unpaired difference": (unpaired_repeats, SIZES, RATES),
-    "Repeats, paired ratio": (paired_repeats, SIZES[1:], RATES[1:2], [True]),
-    "Clusters": (clusters, CLUSTERINGS, RATES),
-    "Clusters, paired difference": (clusters, CLUSTERINGS, RATES, [True]),
-    "Clusters shared by subjects": (translations, SIZES[:2], RATES),
-    "Composite": (composite, SIZES, RATES),
-    "Composite, paired difference": (composite, SIZES, RATES[::2], [True]),
-    "pass@k and pass^k": (pass_k, SIZES, RATES[:2], [False, True]),
-    "Unbounded (log-normal)": (unbounded, SIZES, (0.25, 1.0, 1.5)),
-    "Graded, known only by a standard error": (graded, SIZES, RATINGS, [True]),
-}
-
-
-def outcome(measure: Measure, truth: float) -> list[float]:
-    """Whether each method covers, then each one's width. NaN where a method gives no interval."""
-    covers, widths = [], []
-    for inference in METHODS:
-        found = measure(inference)
-        if found is None or found.low is None:
-            covers.append(math.nan)
-            widths.append(math.nan)
-            continue
-        high = math.inf if found.high is None else found.high
-        covers.append(float(found.low <= truth <= high))
-        widths.append(high - found.low if found.high is not None else math.nan)
-    return covers + widths
-
-
-def simulated_cells(name: str, replicates: int) -> Iterator[Cell]:
-    draw, *axes = SIMULATIONS[name]
+def grid_cells(name: str, grid: Sequence[Any], replicates: int) -> list[Cell]:
+    draw, *axes = grid
     rng = np.random.default_rng(zlib.crc32(name.encode()))
-    for setting in product(*axes):
-        covers, normal, width, normal_width = np.nanmean([outcome(*draw(rng, *setting)) for _ in range(replicates)], 0)
-        yield Cell(covers, normal, width / normal_width)
+    return [simulated(draw, setting, rng, replicates) for setting in product(*axes)]
+
+
+def hard_cell(name: str, replicates: int) -> Cell:
+    return grid_cells(name, [HARD_SETTINGS[name]], replicates)[0]
 
 
 def enumerated_cells() -> Iterator[Cell]:
@@ -213,29 +87,75 @@ def rank_cells(replicates: int, runs: int = 8) -> Iterator[Cell]:
             passes = rng.random((runs, n)) < difficulties(rng, 0.7, n) * (1 - losses[:, None] / 0.7)
             samples = [pass_fail(row) for row in passes]
             boards = (stats.pairwise(samples, np.ones((runs, runs), dtype=bool), inference) for inference in METHODS)
-            ranks = np.array([[(r.best, r.worst) for r in stats.rank_ranges(board, 0.05, True)] for board in boards])
+            found = (stats.outcomes(board, 0.05, True) for board in boards)
+            ranks = np.array([[(r.best, r.worst) for r in stats.rank_ranges(its)] for its in found])
             held.append(((ranks[..., 0] <= best) & (worst <= ranks[..., 1])).mean(axis=1))
         covers, normal = np.mean(held, axis=0)
         yield Cell(covers, normal, math.nan)
 
 
-def print_row(name: str, cells: Iterator[Cell]) -> None:
-    covers, normal, widths = np.array(list(cells)).T
-    spans = " | ".join(f"{100 * column.min():.1f} / {100 * column.mean():.1f}" for column in (covers, normal))
-    width = "" if np.isnan(widths).all() else f"{np.median(widths):.2f}"
-    print(f"| {name} | {len(covers):,} | {spans} | {width} |", flush=True)
+def _percent(share: SupportsFloat) -> str:
+    return "" if math.isnan(share) else f"{100 * float(share):.1f}"
+
+
+def _print_table(*header: str) -> None:
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+
+
+def _print_row(name: str, cells: Sequence[Cell], has_power: bool = False) -> None:
+    covers, normal, widths, power, normal_power = np.array(cells).T
+    spans = " | ".join(f"{_percent(np.nanmin(each))} / {_percent(np.nanmean(each))}" for each in (covers, normal))
+    width = "" if np.isnan(widths).all() else f"{np.nanmedian(widths):.2f}"
+    powers = f"{100 * np.nanmean(power):.0f} / {100 * np.nanmean(normal_power):.0f}" if has_power else ""
+    print(f"| {name} | {len(cells):,} | {spans} | {width} | {powers} |", flush=True)
+
+
+def print_designs(replicates: int) -> None:
+    _print_table(
+        "Design", "Settings", "Coverage, least / mean", "Normal interval", "Width vs normal", "Power / normal's"
+    )
+    _print_row("Pass/fail", list(enumerated_cells()))
+    for name, grid in SIMULATIONS.items():
+        _print_row(name, grid_cells(name, grid, replicates), has_power="difference" in name)
+    _print_row("Rank range, pass/fail, per row", list(rank_cells(max(1, replicates // 4))))
+
+
+def print_hard_settings(replicates: int) -> None:
+    _print_table("Setting", "Coverage", "Power", "Coverage in 1.0", "Power in 1.0", "Normal coverage", "Normal power")
+    for name in HARD_SETTINGS:
+        now = hard_cell(name, replicates)
+        with methods_of_1_0():
+            then = hard_cell(name, replicates) if "these items" not in name else Cell(math.nan, 0, 0)
+        shares = (now.coverage, now.power, then.coverage, then.power, now.normal_coverage, now.normal_power)
+        print(f"| {name} | {' | '.join(map(_percent, shares))} |", flush=True)
+
+
+def print_untuned(replicates: int) -> None:
+    _print_table(
+        "Method", "Settings", "Coverage, least / mean", "Normal interval", "Width vs normal", "Power / normal's"
+    )
+    _print_row("Guarded", grid_cells("untuned", UNTUNED, replicates), has_power=True)
+    with methods_of_1_0():
+        _print_row("Padded", grid_cells("untuned", UNTUNED, replicates), has_power=True)
+
+
+def print_plans(replicates: int) -> None:
+    _print_table("True gain", "Items planned", "Real power", "By the textbook", "Real power there")
+    for name, runs in PLANS.items():
+        found = (planned_power(runs, replicates, normal) for normal in (False, True))
+        print(f"| {name} | {' | '.join(f'{n:,} | {_percent(power)}' for n, power in found)} |", flush=True)
+
+
+TABLES = {"designs": print_designs, "hard": print_hard_settings, "untuned": print_untuned, "plans": print_plans}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=600, help="simulated data sets for each setting")
-    replicates = parser.parse_args().replicates
-    print("| Design | Settings | Coverage, least / mean | Normal interval | Median width vs normal |")
-    print("|---|---|---|---|---|")
-    print_row("Pass/fail", enumerated_cells())
-    for name in SIMULATIONS:
-        print_row(name, simulated_cells(name, replicates))
-    print_row("Rank range, pass/fail, per row", rank_cells(max(1, replicates // 4)))
+    parser.add_argument("--table", choices=TABLES, help="only this one")
+    parser.add_argument("--replicates", type=int, default=2000, help="simulated data sets for each setting")
+    options = parser.parse_args()
+    for name in [options.table] if options.table else TABLES:
+        TABLES[name](options.replicates)
 
 
 if __name__ == "__main__":

@@ -361,7 +361,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_readme_quotes_the_measured_coverage():
     measured = [
-        [design, own, normal] for design, _count, own, normal, _width in doc("methods").rows("Design | Settings")
+        [design, own, normal] for design, _count, own, normal, *_rest in doc("methods").rows("Design | Settings")
     ]
     assert f"{len(measured)} designs" in README.text
     assert [row for row in README.rows("Design") if row not in measured] == []

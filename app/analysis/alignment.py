@@ -39,7 +39,9 @@ class Alignment:
     @cached_property
     def samples(self) -> list[Sample]:
         return [
-            each.sample if each.items is None or each.items is self.items else each.item_sample(means, self.items)
+            each.tested_sample
+            if each.items is None or each.items is self.items or each.these_items
+            else each.item_sample(means, self.items)
             for each, means in zip(self.measurements, self.means, strict=True)
         ]
 

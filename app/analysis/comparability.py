@@ -1,10 +1,11 @@
 """Whether scores may be compared. Every page, chart, export and command obeys what is decided here."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
+import numpy as np
 from pydantic import BaseModel
 
 from ..domain.conditions import (
@@ -17,11 +18,13 @@ from ..domain.conditions import (
     as_compared,
     in_display_order,
 )
+from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import Metric
 from ..domain.notices import Notice
 from ..domain.notices.comparing import (
     CONDITIONS_DIFFER,
     CONFOUNDED,
+    ERRORS_NOT_COUNTED,
     ITEMS_DIFFER,
     NOT_THE_SAME_TEST,
     PARTIAL_RUN,
@@ -36,7 +39,7 @@ from ..domain.runs import Run
 from ..domain.waivers import Waiver, pipeline_waivers
 from .alignment import attempted_the_same, different_questions
 from .measurements import Measurement, on_one_range
-from .statuses import Status
+from .statuses import Status, weakest
 from .unclassified import DifferingSettings, differing_settings
 
 # A run that scored less than this share of its group's items is partial.
@@ -71,6 +74,22 @@ class Assessment:
     varied: list[str]
     waivers: list[Waiver]
     notices: list[Notice]
+
+    def doubting(self, doubts: Sequence[Notice]) -> "Assessment":
+        """With what only the scores could show."""
+        return replace(self, status=doubted(self.status, doubts), notices=[*self.notices, *doubts])
+
+
+def doubted(status: Status, doubts: Sequence[Notice]) -> Status:
+    return weakest([status, Status.UNVERIFIED]) if doubts else status
+
+
+def uncounted_errors(measurements: Sequence[Measurement]) -> list[Notice]:
+    """Errors were to count as failures, and could not."""
+    uncounted = any(each.errors_fail and each.errors and not each.counts_errors for each in measurements)
+    if not uncounted or as_in_1_0(MethodChange.ERRORS):
+        return []
+    return [ERRORS_NOT_COUNTED(metric=measurements[0].metric.name)]
 
 
 class WholeRuns(BaseModel):
@@ -197,7 +216,9 @@ class Group:
     def doubts(self) -> list[Notice]:
         doubts = [UNKNOWN_CONDITIONS(conditions=self.unknown)] if self.unknown else []
         doubts += [SETTINGS_DIFFER(settings=self.settings.open)] if self.settings.open else []
-        return doubts + ([] if attempted_the_same(self.complete) else [ITEMS_DIFFER()])
+        return (
+            doubts + ([] if attempted_the_same(self.complete) else [ITEMS_DIFFER()]) + uncounted_errors(self.complete)
+        )
 
     @property
     def status(self) -> Status:
@@ -249,10 +270,19 @@ def can_waive(key: str, value: ConditionValue | None) -> bool:
 
 
 def partial_notice(measurement: Measurement, expected_items: int) -> Notice | None:
-    scored = measurement.n or 0
-    if measurement.scores is None or scored >= COMPLETE_SHARE * expected_items - 1e-9:
+    scores, model, items = measurement.scores, measurement.run.model, measurement.n or 0
+    if scores is None:
         return None
-    return PARTIAL_RUN(model=measurement.run.model, scored=scored, expected=expected_items)
+    if items < COMPLETE_SHARE * expected_items - 1e-9:
+        return PARTIAL_RUN(model=model, scored=items, expected=expected_items)
+    if not measurement.errors or scores.repeats == 1:
+        return None
+    # An item that was not attempted lacks as many attempts as the others have.
+    attempts = round(len(scores.values) * max(expected_items / scores.attempted, 1))
+    scored = int(np.count_nonzero(~np.isnan(scores.values)))
+    if scored >= COMPLETE_SHARE * attempts - 1e-9 or as_in_1_0(MethodChange.ERRORS):
+        return None
+    return PARTIAL_RUN(model=model, scored=scored, expected=attempts, attempts=attempts)
 
 
 def most_items(compared: Sequence[Measurement], peers: Sequence[Run], waivers: Sequence[Waiver]) -> int:

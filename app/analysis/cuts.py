@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..domain.items import SUBJECT, ItemScores, ItemSet
 from ..domain.limits import NAME_LENGTH
 from ..domain.metrics import Aggregate, MetricKind
+from ..domain.notices.comparing import MAJORITY_CLASS
 from ..domain.text import clean_name
 from .measurements import SUBJECT_ROUNDING, Measurement
 from .queries import CutQuery, Weighting
@@ -38,7 +39,10 @@ class Slicer:
         scores = ItemScores(whole.stored.values[np.repeat(chosen, attempts)], attempts[chosen])
         if not scores.attempted:
             return None
-        return replace(_with_metric(whole, attempted=scores.attempted, reported=None), items=items, stored=scores)
+        # Classes were counted on the whole run.
+        notices = [notice for notice in whole.metric.notices if notice.code != MAJORITY_CLASS.code]
+        part = _with_metric(whole, attempted=scores.attempted, reported=None, classes={}, notices=notices)
+        return replace(part, items=items, stored=scores)
 
     def _subset(self, items: ItemSet) -> tuple[ItemSet, NDArray[np.bool_]]:
         values = items.labels.get(self.label, [""] * len(items))

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..domain.estimates import Estimate
+from ..domain.items import Floats
+from ..domain.notices import Notice
 from ..stats import Composite, Inference, Verdict, compare, flipped, verdict
 from ..stats.families import compare_each
 from .pairs import Pair
+from .shared_questions import overlap_notices, question_overlap
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,12 @@ class ManyResults:
     in_overall: int
     # Of each interval, so that together they hold at the level that was asked for.
     level: float
+    # On the overall difference.
+    notices: list[Notice]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict(self.overall, higher_is_better=True) if self.overall else None
 
 
 def compare_many(pairs: Sequence[Pair], inference: Inference) -> ManyResults:
@@ -40,13 +49,17 @@ def compare_many(pairs: Sequence[Pair], inference: Inference) -> ManyResults:
         PairResult(wide, plain, verdict(wide, higher := pair.base.metric.higher_is_better), verdict(plain, higher))
         for pair, wide, plain in zip(pairs, together, alone, strict=True)
     ]
-    return ManyResults(results, _overall(bounded, corrected) if bounded else None, len(bounded), corrected.level)
+    overlap = question_overlap([(pair.base, pair.new) for pair in bounded])
+    # What is only inferred from the scores under test must not weaken a gate on them.
+    overall = _overall(bounded, overlap.by_text, corrected) if bounded else None
+    notices = overlap_notices(overlap.likely, [pair.base.run.benchmark for pair in bounded], overlap.is_all_by_text)
+    return ManyResults(results, overall, len(bounded), corrected.level, notices)
 
 
 def _differences(pairs: Sequence[Pair], inference: Inference) -> list[Estimate]:
     """Each is the comparison page's. Paired pass/fail items, the usual case, are searched together."""
     found: dict[Pair, Estimate] = {}
-    allowed = [pair for pair in pairs if pair.assessment.allows_verdict]
+    allowed = [pair for pair in pairs if pair.can_be_tested]
     for kind in {_kind(pair) for pair in allowed}:
         alike = [pair for pair in allowed if _kind(pair) == kind]
         found |= zip(alike, compare_each([pair.samples for pair in alike], kind[0], inference), strict=True)
@@ -57,7 +70,7 @@ def _kind(pair: Pair) -> tuple[bool, bool]:
     return pair.paired, pair.base.pass_fail and pair.new.pass_fail
 
 
-def _overall(pairs: Sequence[Pair], inference: Inference) -> Estimate:
+def _overall(pairs: Sequence[Pair], overlap: Floats | None, inference: Inference) -> Estimate:
     base, new = (
         Composite(
             [
@@ -65,6 +78,7 @@ def _overall(pairs: Sequence[Pair], inference: Inference) -> Estimate:
                 for pair in pairs
             ],
             [1] * len(pairs),
+            overlap=overlap,
         )
         for side in (0, 1)
     )

@@ -8,9 +8,11 @@ import numpy as np
 
 from ..domain.conditions import SUBJECT_WEIGHTED, Conditions
 from ..domain.items import SUBJECT, Floats, ItemScores, ItemSet
+from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import UNIT, Aggregate, Bounds, CountBasis, Metric, MetricKind
+from ..domain.notices.importing import RANGE_UNKNOWN
 from ..domain.runs import Run, RunData
-from ..stats import Composite, ItemSample, Proportion, Sample, Summary, inferred_n
+from ..stats import Composite, ItemSample, Proportion, Sample, Summary, attainable, fixed_items, inferred_n, item_noise
 from ..store.database import Transaction
 from ..store.scores import load_items, load_scores
 
@@ -18,6 +20,7 @@ from ..store.scores import load_items, load_scores
 SUBJECT_ROUNDING = 1e-4
 # A variance this many times the binomial one cannot come from rounding the standard error to two digits.
 OVERDISPERSION = 1.25
+WHOLE_COUNT = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,10 @@ class Measurement:
     # As stored: NaN wherever an attempt errored.
     stored: ItemScores | None = None
     errors_fail: bool = False
+    # What an error scores where the metric has no range, and so no worst score of its own.
+    failing_score: float | None = None
+    # Whether its items are taken as given, so that only the noise of their repeats is left.
+    these_items: bool = False
 
     @cached_property
     def conditions(self) -> Conditions:
@@ -39,15 +46,18 @@ class Measurement:
 
     @property
     def counts_errors(self) -> bool:
-        """An unbounded metric has no worst score for a failure to take."""
-        return self.errors_fail and self.errors > 0 and self.metric.bounds is not None
+        return self.errors_fail and self.errors > 0 and self._worst_score is not None
+
+    @property
+    def _worst_score(self) -> float | None:
+        bounds = self.metric.bounds
+        return bounds[0 if self.metric.higher_is_better else 1] if bounds else self.failing_score
 
     @cached_property
     def scores(self) -> ItemScores | None:
-        if self.stored is None or self.metric.bounds is None or not self.counts_errors:
+        if self.stored is None or self._worst_score is None or not self.counts_errors:
             return self.stored
-        worst = self.metric.bounds[0 if self.metric.higher_is_better else 1]
-        return ItemScores(np.nan_to_num(self.stored.values, nan=worst), self.stored.attempts)
+        return ItemScores(np.nan_to_num(self.stored.values, nan=self._worst_score), self.stored.attempts)
 
     @property
     def by_subject(self) -> bool:
@@ -81,12 +91,45 @@ class Measurement:
             return self.scores.scored
         return self.reported.n if self.reported else None
 
+    @property
+    def is_share_of_items(self) -> bool:
+        return self.metric.kind is MetricKind.PROPORTION and not self.by_subject
+
+    @property
+    def reported_repeats(self) -> int:
+        repeats = self.conditions.get("repeats")
+        return repeats if isinstance(repeats, int) else 1
+
+    @cached_property
+    def reported_passes(self) -> int | None:
+        """33.3% of 30 can only be 10, but 63.7% of 14,042 could be any of fourteen counts."""
+        reported = self.reported
+        if not (reported and reported.n and self.is_share_of_items and self.reported_repeats == 1):
+            return None
+        nearest = round(reported.value * reported.n)
+        exact = abs(reported.value * reported.n - nearest) < WHOLE_COUNT
+        return nearest if exact or (reported.typed and attainable(reported.typed, reported.n)) else None
+
     @cached_property
     def sample(self) -> Sample:
         if self.scores is not None and self.items is not None:
-            return self.item_sample(self.scores.means, self.items)
+            sample = self.item_sample(self.scores.means, self.items)
+            return fixed_items(sample, item_noise(self.scores)) if self.these_items else sample
         assert self.reported is not None
+        if self.these_items:
+            return Summary(self.reported.value, None, self.metric.bounds, self.n)
         return self._reported_sample(self.reported)
+
+    @cached_property
+    def tested_sample(self) -> Sample:
+        """As tests take it: a rounded score that only one count of passes can give is that count."""
+        sample, passes = self.sample, self.reported_passes
+        if not isinstance(sample, Proportion) or passes is None or self.reported is None:
+            return sample
+        is_rounded = abs(sample.value * sample.n - passes) >= WHOLE_COUNT
+        if not is_rounded or self.reported.n_basis is CountBasis.ASSUMED or as_in_1_0(MethodChange.COUNTS):
+            return sample
+        return replace(sample, value=passes / sample.n)
 
     def item_sample(self, means: Floats, items: ItemSet) -> ItemSample:
         """This run's design, for item means that lie on `items`."""
@@ -106,7 +149,12 @@ class Measurement:
     def with_bounds(self, bounds: Bounds | None) -> "Measurement":
         if bounds == self.metric.bounds:
             return self
-        return replace(self, metric=self.metric.model_copy(update={"bounds": bounds, "kind": MetricKind.GRADED}))
+        changed: dict[str, object] = {"bounds": bounds, "kind": MetricKind.GRADED}
+        if self.metric.bounds == UNIT and self.metric.per_item:
+            changed["guessed_bounds"] = UNIT
+        if bounds:
+            changed["notices"] = [notice for notice in self.metric.notices if notice.code != RANGE_UNKNOWN.code]
+        return replace(self, metric=self.metric.model_copy(update=changed))
 
     def subject_sample(self, reported: Aggregate) -> Sample:
         """One subject of a group that is stored as an aggregate, or a whole aggregate with no subjects."""
@@ -126,7 +174,7 @@ class Measurement:
         if parts and self.metric.bounds and self.metric.kind is not MetricKind.CORPUS:
             mean = sum(subject.value for subject in reported.subjects.values()) / len(parts)
             if abs(mean - reported.value) < SUBJECT_ROUNDING:
-                return Composite(parts, [1] * len(parts), self.metric.bounds)
+                return Composite(parts, [1] * len(parts), self.metric.bounds, of_subjects=True)
         return self._summary(reported)
 
     def _is_overdispersed(self, reported: Aggregate) -> bool:
@@ -157,10 +205,21 @@ def measure_unstored(data: RunData, metric: Metric, errors_fail: bool = False) -
 
 
 def on_one_range(measurements: Sequence[Measurement]) -> list[Measurement]:
-    """Scores that happened to lie in 0 to 1 lose that range beside a run of the same metric whose scores did not."""
-    if any(each.metric.bounds is None for each in measurements):
-        return [each.with_bounds(None) for each in measurements]
-    return list(measurements)
+    """Runs of one metric have the range 0 to 1 only if all their scores fit it, and one run bears it out."""
+    if all(each.metric.bounds for each in measurements):
+        return list(measurements)
+    fits = all((each.metric.bounds or each.metric.guessed_bounds) == UNIT for each in measurements)
+    is_borne_out = fits and any(each.metric.bounds and each.sample.moments.mean > 0 for each in measurements)
+    return [each.with_bounds(UNIT if is_borne_out else None) for each in measurements]
+
+
+def with_errors_failed(measurements: Sequence[Measurement]) -> list[Measurement]:
+    """Where the metric has no range, an error takes the worst score that any of these runs has."""
+    sign = 1 if measurements[0].metric.higher_is_better else -1
+    unranged = (each.stored.values for each in measurements if each.stored and not each.metric.bounds)
+    worst = min((float(np.fmin.reduce(sign * values, initial=np.inf)) for values in unranged), default=np.inf)
+    failing = sign * worst if np.isfinite(worst) else None
+    return [replace(each, errors_fail=True, failing_score=failing) if each.errors else each for each in measurements]
 
 
 def _with_count(reported: Aggregate) -> Aggregate:

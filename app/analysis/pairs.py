@@ -14,20 +14,24 @@ from ..domain.language import _
 from ..domain.metrics import Metric
 from ..domain.notices import Notice
 from ..domain.notices.changes import NO_SPREAD, ON_ONE_SLICE, WEIGHTED_BY_ITEM, WEIGHTED_BY_SUBJECT
-from ..domain.notices.comparing import ERRORS_CHANGE_VERDICT, PAIRED_ON_SHARED, UNPAIRED
+from ..domain.notices.comparing import ERRORS_CHANGE_VERDICT, ON_THESE_ITEMS, PAIRED_ON_SHARED, UNPAIRED
 from ..domain.notices.ranking import NOT_REWEIGHTED
 from ..domain.runs import Run
 from ..domain.units import Units
 from ..domain.waivers import Waiver
 from ..stats import (
     Contrast,
+    FixedItems,
     Inference,
+    ItemNoise,
     ItemSample,
     MarginVerdict,
     Sample,
     Verdict,
     compare,
     estimate,
+    fixed_items,
+    item_noise,
     margin_verdict,
     verdict,
 )
@@ -37,12 +41,13 @@ from ..store.waivers import saved_waivers
 from .alignment import Alignment
 from .comparability import Assessment, WholeRuns, assess, whole_runs
 from .cuts import Slicer, weighted
-from .measurements import Measurement, measure, on_one_range
-from .queries import AnalysisQuery, ConditionKeys, CutQuery, Name, Weighting
+from .gate import Judgement
+from .measurements import Measurement, measure, on_one_range, with_errors_failed
+from .queries import AnalysisQuery, ConditionKeys, CutQuery, Name, ScopeQuery, Weighting
 from .scores import small_sample_notices, width_notices
 
 
-class PairQuery(CutQuery, AnalysisQuery):
+class PairQuery(CutQuery, ScopeQuery, AnalysisQuery):
     base: Name = Field(description="The id of the run to compare against.")
     new: Name = Field(description="The id of the run in question.")
     metric: Name | None = Field(None, description="By default, the base run's headline metric.")
@@ -77,20 +82,40 @@ class Pair:
         return (self.base.n or 0) + (self.new.n or 0) - 2 * int(self.shared.sum()) if self.paired else 0
 
     @cached_property
-    def samples(self) -> tuple[Sample, Sample]:
+    def item_samples(self) -> tuple[ItemSample, ItemSample]:
         """Paired runs are narrowed to their shared items, so that their two scores differ by the difference."""
+        return self._narrowed(self.base, 0), self._narrowed(self.new, 1)
+
+    @cached_property
+    def samples(self) -> tuple[Sample, Sample]:
         if not self.paired:
-            return self.base.sample, self.new.sample
-        base, new = self.alignment.samples
-        return self._narrowed(base), self._narrowed(new)
+            return self.base.tested_sample, self.new.tested_sample
+        return self.fixed_samples if self.base.these_items else self.item_samples
+
+    @cached_property
+    def fixed_samples(self) -> tuple[FixedItems, FixedItems]:
+        """Of paired runs, with their shared items taken as given."""
+
+        def fixed(side: Measurement, sample: ItemSample) -> FixedItems:
+            assert side.scores is not None
+            noise = (self.alignment.placed(side, each) for each in item_noise(side.scores))
+            return fixed_items(sample, ItemNoise(*noise))
+
+        return fixed(self.base, self.item_samples[0]), fixed(self.new, self.item_samples[1])
 
     @cached_property
     def estimates(self) -> tuple[Estimate, Estimate]:
         return estimate(self.samples[0], self.inference), estimate(self.samples[1], self.inference)
 
+    @property
+    def can_be_tested(self) -> bool:
+        """Runs on other items have no “these items” in common."""
+        has_items = self.base.items is not None and self.new.items is not None
+        return self.assessment.allows_verdict and not (self.base.these_items and has_items and not self.paired)
+
     @cached_property
     def contrast(self) -> Contrast:
-        if self.assessment.allows_verdict:
+        if self.can_be_tested:
             return compare(*self.samples, self.paired, self.inference)
         base, new = (each.value for each in self.estimates)
         same_scale = base is not None and new is not None and "metric" not in self.assessment.differing
@@ -101,12 +126,33 @@ class Pair:
     def verdict(self) -> Verdict | None:
         return verdict(self.contrast.difference, self.base.metric.higher_is_better)
 
-    def with_errors(self, fail: bool) -> "Pair":
-        return replace(self, base=self.base.with_errors(fail), new=self.new.with_errors(fail))
+    @cached_property
+    def errors_switched(self) -> "Pair | None":
+        """With errors counted as failures where they were left out, and the other way round. None without errors."""
+        both = [self.base, self.new]
+        if not self.assessment.allows_verdict or not any(each.errors for each in both):
+            return None
+        base, new = (
+            [each.with_errors(fail=False) for each in both] if self.base.errors_fail else with_errors_failed(both)
+        )
+        return replace(self, base=base, new=new)
 
-    def _narrowed(self, sample: Sample) -> Sample:
-        assert isinstance(sample, ItemSample)
-        return sample if self.shared.all() else replace(sample, means=np.where(self.shared, sample.means, np.nan))
+    def judged(self, difference: Estimate, margin: float | None, plain: Estimate | None = None) -> Judgement:
+        """`plain` is the difference at the level that was asked for, where `difference` is at a corrected one."""
+        units = Units.of(self.base.metric)
+        return Judgement(
+            difference=difference,
+            verdict=verdict(difference, units.higher_is_better),
+            margin_verdict=margin_met(plain or difference, margin, units),
+        )
+
+    def _narrowed(self, side: Measurement, place: int) -> ItemSample:
+        sample = None if side.these_items else self.alignment.samples[place]
+        if not isinstance(sample, ItemSample):
+            sample = side.item_sample(self.alignment.means[place], self.alignment.items)
+        if self.shared.all():
+            return sample
+        return replace(sample, means=np.where(self.shared, sample.means, np.nan), observed=sample.extremes)
 
 
 @dataclass(frozen=True)
@@ -148,6 +194,9 @@ def pair_of(sides: Sides, query: PairQuery) -> Pair:
     assessment = assess(sides.base, sides.new, sides.waivers, query.vary, sides.whole)
     base, new = on_one_range(both) if assessment.allows_verdict else both
     notices = assessment.notices + _cut_notices(both, query)
+    if query.these_items:
+        base, new = replace(base, these_items=True), replace(new, these_items=True)
+        notices.append(ON_THESE_ITEMS())
     return Pair(base, new, replace(assessment, notices=notices), query.inference, query)
 
 
@@ -191,10 +240,9 @@ def pair_caveats(pair: Pair, difference: Estimate) -> list[Notice]:
         caveats.append(PAIRED_ON_SHARED(shared=n, unmatched=pair.unmatched))
     if found and not pair.paired:
         caveats.append(UNPAIRED())
-    if pair.paired and not found:
+    if pair.paired and not found and all(each.has_interval or not pair.base.these_items for each in pair.estimates):
         caveats.append(NO_SPREAD())
-    has_errors = pair.base.errors or pair.new.errors
-    if has_errors and pair.with_errors(fail=not pair.base.errors_fail).verdict != found:
+    if pair.base.metric.bounds and pair.errors_switched and pair.errors_switched.verdict != found:
         caveats.append(ERRORS_CHANGE_VERDICT())
     return caveats
 

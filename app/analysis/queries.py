@@ -87,6 +87,16 @@ class ScoreQuery(InferenceQuery):
         return self.errors == "fail"
 
 
+class ScopeQuery(Query):
+    scope: Literal["items_like_these", "these_items"] = Field(
+        "items_like_these", description="`these_items` takes the items as given, and counts only the noise of repeats."
+    )
+
+    @property
+    def these_items(self) -> bool:
+        return self.scope == "these_items"
+
+
 class TagQuery(Query):
     tag: TagPairs = Field((), description="`KEY:VALUE`. A run must have every key given, with one of its values.")
 

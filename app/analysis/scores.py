@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ..domain.estimates import Estimate
-from ..domain.metrics import Aggregate, Bounds, CountBasis, MetricKind
+from ..domain.metrics import Bounds, CountBasis, MetricKind
 from ..domain.notices import Notice, ranked
 from ..domain.notices.comparing import (
     ERRORED_ITEMS,
@@ -16,18 +16,23 @@ from ..domain.notices.comparing import (
     MISSING_N,
     N_ASSUMED,
     N_INFERRED,
+    NEEDS_REPEATS,
     NO_INTERVAL,
     NO_WIDTH,
+    POOLED_RUNS_DIFFER,
     SMALL_SAMPLE,
     UNATTAINABLE,
 )
+from ..domain.notices.correcting import POOLED
 from ..domain.runs import SourceFile
 from ..domain.units import MISSING
-from ..stats import Inference, ItemSample, Sample, attainable, estimate
+from ..stats import Inference, ItemSample, Sample, attainable, estimate, runs_differ_p
 from .measurements import Measurement
 
 SMALL_GAP = 0.03
 SMALL_SAMPLE_ITEMS = 1000
+# Stricter than a verdict's, as a leaderboard may hold many pooled runs.
+POOLING_ALPHA = 0.01
 
 
 class Counts(BaseModel):
@@ -81,17 +86,17 @@ def scored_run(measurement: Measurement, inference: Inference) -> ScoredRun:
 
 def counts_of(measurement: Measurement, inference: Inference, sample: Sample | None = None) -> Counts:
     """`sample` narrows a per-item run to the items that a comparison uses."""
-    sample = sample or measurement.sample
     if reported := measurement.reported:
-        repeats = _reported_repeats(measurement)
         return Counts(
             n=reported.n,
-            passes=_whole_passes(reported) if repeats == 1 and _is_share_of_items(measurement) else None,
+            passes=measurement.reported_passes,
             n_basis=reported.n_basis,
-            repeats=repeats,
+            repeats=measurement.reported_repeats,
             plus_minus=reported.plus_minus,
         )
-    assert isinstance(sample, ItemSample) and measurement.scores is not None
+    assert measurement.scores is not None and measurement.items is not None
+    if not isinstance(sample, ItemSample):
+        sample = measurement.item_sample(measurement.scores.means, measurement.items)
     scored = ~np.isnan(sample.means)
     failed = measurement.with_errors(fail=True)
     return Counts(
@@ -125,9 +130,9 @@ def _on_the_score(measurement: Measurement, score: Estimate) -> list[Notice]:
     model = measurement.run.model
     caveats = width_notices(score)
     if not score.has_interval:
-        lacks_only_n = measurement.n is None and _is_share_of_items(measurement)
-        unknown_kind = measurement.n is None and measurement.metric.kind is MetricKind.GRADED
-        caveats.append((MISSING_N if lacks_only_n or unknown_kind else NO_INTERVAL)(model=model))
+        caveats.append(_score_without_interval(measurement))
+    if pooled_runs_differ(measurement):
+        caveats.append(POOLED_RUNS_DIFFER(model=model))
     if measurement.errors and measurement.stored is not None:
         kind = ERRORS_AS_FAILURES if measurement.counts_errors else ERRORED_ITEMS
         caveats.append(kind(model=model, errors=measurement.errors, attempts=len(measurement.stored.values)))
@@ -136,25 +141,22 @@ def _on_the_score(measurement: Measurement, score: Estimate) -> list[Notice]:
         return caveats
     if reported.n_basis is not CountBasis.STATED:
         caveats.append((N_ASSUMED if reported.n_basis is CountBasis.ASSUMED else N_INFERRED)(n=reported.n))
-    attempts = reported.n * _reported_repeats(measurement)
-    if reported.typed and _is_share_of_items(measurement) and attainable(reported.typed, attempts) is False:
+    attempts = reported.n * measurement.reported_repeats
+    if reported.typed and measurement.is_share_of_items and attainable(reported.typed, attempts) is False:
         caveats.append(UNATTAINABLE(model=model, score=f"{Decimal(reported.typed).scaleb(2):f}%", attempts=attempts))
     return caveats
 
 
-def _is_share_of_items(measurement: Measurement) -> bool:
-    return measurement.metric.kind is MetricKind.PROPORTION and not measurement.by_subject
+def _score_without_interval(measurement: Measurement) -> Notice:
+    if measurement.these_items:
+        return NEEDS_REPEATS(model=measurement.run.model)
+    is_graded = measurement.metric.kind is MetricKind.GRADED
+    lacks_n = measurement.n is None and (measurement.is_share_of_items or is_graded)
+    return (MISSING_N if lacks_n else NO_INTERVAL)(model=measurement.run.model)
 
 
-def _reported_repeats(measurement: Measurement) -> int:
-    repeats = measurement.conditions.get("repeats")
-    return repeats if isinstance(repeats, int) else 1
-
-
-def _whole_passes(reported: Aggregate) -> int | None:
-    """33.3% of 30 can only be 10, but 63.7% of 14,042 could be any of fourteen counts."""
-    if not reported.n:
-        return None
-    nearest = round(reported.value * reported.n)
-    exact = abs(reported.value * reported.n - nearest) < 1e-6
-    return nearest if exact or (reported.typed and attainable(reported.typed, reported.n)) else None
+def pooled_runs_differ(measurement: Measurement) -> bool:
+    counts = (notice.params["count"] for notice in measurement.run.notices if notice.code == POOLED.code)
+    count = next(counts, None)
+    p = runs_differ_p(measurement.scores, count) if isinstance(count, int) and measurement.scores else None
+    return p is not None and p < POOLING_ALPHA

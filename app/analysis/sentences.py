@@ -7,10 +7,21 @@ from ..domain.conditions import ConditionValue, in_display_order, label_of, valu
 from ..domain.estimates import Estimate
 from ..domain.language import _
 from ..domain.notices import Notice, Severity
+from ..domain.notices.comparing import (
+    ERRORS_CHANGE_VERDICT,
+    ERRORS_NOT_COUNTED,
+    ITEMS_DIFFER,
+    PROTOCOL_UNSTATED,
+    SETTINGS_DIFFER,
+    UNKNOWN_CONDITIONS,
+)
 from ..domain.text import digest
 from ..domain.waivers import Waiver
+from .statuses import Status
 
 QUOTED_LENGTH = 60
+_ON_ERRORS = {ERRORS_CHANGE_VERDICT.code, ERRORS_NOT_COUNTED.code}
+_ON_CONDITIONS = {kind.code for kind in (UNKNOWN_CONDITIONS, SETTINGS_DIFFER, ITEMS_DIFFER, PROTOCOL_UNSTATED)}
 
 
 def listed(keys: Iterable[str]) -> str:
@@ -52,6 +63,25 @@ def pipeline_sentences(waivers: Sequence[Waiver]) -> list[str]:
         )
         for name, its in keys.items()
     ]
+
+
+def status_meaning(status: Status, notices: Sequence[Notice]) -> str:
+    """Errors make a result provisional, though the runs may well have been measured alike."""
+    codes = {notice.code for notice in notices}
+    if status is Status.UNVERIFIED and codes & _ON_ERRORS and not codes & _ON_CONDITIONS:
+        return _("Attempts that errored could change this, so the result is provisional.")
+    return status.meaning
+
+
+def training_sentence() -> str:
+    return _(
+        "A verdict is on the models as they are, and not on how they were made: "
+        "training one again with another seed could change it."
+    )
+
+
+def level_mark() -> str:
+    return _("level with the leader")
 
 
 def tags_sentence(pairs: Sequence[str]) -> str:

@@ -18,6 +18,7 @@ from .options import (
     Metric,
     OutputFormat,
     Reason,
+    Scope,
     Server,
     Token,
     Vary,
@@ -36,6 +37,7 @@ def compare(
     answers: Answers = None,
     level: Level = None,
     method: Method = None,
+    scope: Scope = None,
     errors: Errors = None,
     vary: Vary = None,
     waive: Waive = None,
@@ -57,7 +59,7 @@ def compare(
     from .file_comparison import Side, compare_files
     from .views import fetch_view, print_view, query_of
 
-    analysis = {"level": level, "method": method, "errors": errors, "waive": waive, "reason": reason}
+    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "waive": waive, "reason": reason}
     query = query_of(CompareQuery, base="base", new="new", metric=metric, vary=vary, margin=margin, **analysis)
     if Path(base).exists() or Path(new).exists():
         view = compare_files(Side(base, base_model), Side(new, new_model), benchmark, answers or [], query)
@@ -67,4 +69,5 @@ def compare(
         view = stored
     print_view(view, chosen_format(output, json, markdown))
     if fail_on or margin is not None:
-        raise Exit(int(exit_code(view.status, view.verdict, view.margin_verdict, allow_unverified)))
+        code = exit_code(view.status, view.verdict, view.margin_verdict, allow_unverified, view.errors_as_failures)
+        raise Exit(int(code))

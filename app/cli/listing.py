@@ -14,6 +14,7 @@ from .options import (
     Metric,
     OutputFormat,
     Reason,
+    Scope,
     Server,
     Tags,
     Token,
@@ -28,6 +29,7 @@ def leaderboard(
     metric: Metric = None,
     level: Level = None,
     method: Method = None,
+    scope: Scope = None,
     errors: Errors = None,
     waive: Waive = None,
     reason: Reason = None,
@@ -42,7 +44,7 @@ def leaderboard(
     from ..views.leaderboard import LeaderboardQuery
     from .views import fetch_view, print_view, query_of
 
-    analysis = {"level": level, "method": method, "errors": errors, "waive": waive, "reason": reason}
+    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "waive": waive, "reason": reason}
     query = query_of(LeaderboardQuery, benchmark=name or benchmark, metric=metric, tag=tags, **analysis)
     print_view(fetch_view("leaderboard", query, server, token), chosen_format(output, json, markdown))
 

@@ -16,6 +16,7 @@ from .options import (
     Method,
     OutputFormat,
     Reason,
+    Scope,
     Server,
     Tags,
     Token,
@@ -45,6 +46,7 @@ def report(
     answers: Answers = None,
     level: Level = None,
     method: Method = None,
+    scope: Scope = None,
     errors: Errors = None,
     vary: Vary = None,
     waive: Waive = None,
@@ -66,7 +68,15 @@ def report(
 
     if promote and not base.startswith(BASELINE):
         raise InputError(_("--promote moves a baseline, so BASE must be baseline:NAME."))
-    analysis = {"level": level, "method": method, "errors": errors, "waive": waive, "reason": reason, "vary": vary}
+    analysis = {
+        "level": level,
+        "method": method,
+        "scope": scope,
+        "errors": errors,
+        "waive": waive,
+        "reason": reason,
+        "vary": vary,
+    }
     chosen = {
         "benchmark": benchmark,
         "suite": suite,

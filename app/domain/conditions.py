@@ -14,6 +14,7 @@ from enum import StrEnum
 
 from .errors import InputError
 from .language import N_, _
+from .method_changes import MethodChange, as_in_1_0
 from .text import clean_name, shortened, storable
 
 ConditionValue = bool | int | float | str
@@ -165,7 +166,8 @@ def value_text(value: ConditionValue | None) -> str:
 def as_compared(key: str, value: ConditionValue | None) -> ConditionValue | None:
     """Hugging Face ignores letter case in a dataset's `owner/name`."""
     if key == "dataset" and isinstance(value, str):
-        return _HUB_NAME.sub(lambda name: name[0].lower(), value)
+        folded = _HUB_NAME.sub(lambda name: name[0].lower(), value)
+        return value if folded != value and as_in_1_0(MethodChange.DATASET_CASE) else folded
     return value
 
 
@@ -195,6 +197,8 @@ def normalise_value(key: str, value: object) -> ConditionValue | None:
     if key == "harness":
         spelled = re.sub(r"[\s_]+", "-", word)
         return _HARNESS_ALIASES.get(spelled, spelled)
+    if key == "aggregation" and word in (ITEM_WEIGHTED, SUBJECT_WEIGHTED):
+        return word
     if key == "harness_version":
         # Never a number: 0.40 is not 0.4.
         return re.sub(r"^v(?=\d)", "", word)

@@ -1,5 +1,6 @@
 """A named score: what kind of number it is, its range and direction, and what was reported for it."""
 
+import re
 from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict
@@ -18,6 +19,14 @@ class MetricKind(StrEnum):
     GRADED = "graded"
     # No mean of items at all: corpus BLEU, F1, perplexity.
     CORPUS = "corpus"
+
+
+# Names of metrics that lie in 0 to 1 and often come with an n, but are neither a share nor a mean of those items.
+NOT_A_SHARE = re.compile(
+    r"(?<![a-z])((balanced|bal|macro|균형)[\s_.-]*(acc(uracy)?|정확도)|acc(uracy)?[\s_(-]*balanced|bacc|uar"
+    r"|(roc|pr)?au(ro|pr)?c|kappa|qwk|(macro|micro)?f(\d|[\s_-]?(score|measure|beta)))(?![a-z\d])",
+    re.IGNORECASE,
+)
 
 
 class CountBasis(StrEnum):
@@ -49,12 +58,16 @@ class Metric(BaseModel):
     name: str
     kind: MetricKind
     bounds: Bounds | None
+    # Where the range is unknown, one that the scores happen to fit. Intervals do not use it, but a suite's total may.
+    guessed_bounds: Bounds | None = None
     higher_is_better: bool = True
     # Laid over the run's own conditions: scorer, judge and aggregation.
     conditions: Conditions = {}
     # How many items its per-item scores cover. Without any, `reported` is the score.
     attempted: int = 0
     reported: Aggregate | None = None
+    # Where one class of targets dominates, each class's recall, the largest class first.
+    classes: dict[str, Aggregate] = {}
     notices: list[Notice] = []
     # Stored scores are the reading's. These hold where a person has renamed the metric, or stated another scale.
     stored_as: str | None = None
@@ -75,3 +88,9 @@ class Metric(BaseModel):
         if self.per_item or self.reported is None:
             return self.per_item
         return bool(self.reported.stderr or (self.reported.n and self.kind is MetricKind.PROPORTION))
+
+
+def majority_baseline(classes: dict[str, Aggregate]) -> float:
+    """The score of always giving the commonest answer."""
+    sizes = [each.n or 0 for each in classes.values()]
+    return max(sizes) / sum(sizes)

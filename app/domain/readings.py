@@ -26,6 +26,7 @@ class MetricReading(BaseModel):
     scale: int | None = None
     conditions: Conditions = {}
     reported: Aggregate | None = None
+    classes: dict[str, Aggregate] = {}
     # What `reported.plus_minus` stands for.
     plus_minus: str | None = None
     # The rest sums up the scores, so that a statement can be checked without loading them.

@@ -21,6 +21,10 @@ _METHOD_NAMES = {
     Method.PADDED_CLUSTERED: N_("padded interval, clustered"),
     Method.PADDED_COMPOSITE: N_("padded interval of a weighted mean"),
     Method.PADDED_APPROXIMATE: N_("padded interval from a reported standard error, approximate"),
+    Method.GUARDED: N_("paired t interval, guarded against rare failures"),
+    Method.GUARDED_CLUSTERED: N_("paired t interval, guarded against rare failures, clustered"),
+    Method.GUARDED_APPROXIMATE: N_("paired t interval, guarded within the observed range, approximate"),
+    Method.THESE_ITEMS: N_("padded interval over the repeats of these items"),
     Method.HALL: N_("t interval with Hall's skew correction, approximate"),
     Method.PAIRED_T: N_("paired t interval, approximate"),
     Method.WELCH: N_("Welch t interval, approximate"),
@@ -67,6 +71,9 @@ class Units(BaseModel):
         size = self.bounds[1] - self.bounds[0] if self.bounds else abs(value)
         if abs(value) >= 1e12:
             return f"{value:.3g}"
+        if not self.bounds and 1e-7 < size < 0.1:
+            # Three digits, or the limits of a small cost would all read alike.
+            return fixed(value, 2 - math.floor(math.log10(size)), signed)
         return fixed(value, 3 if size <= 2 else 2 if size < 100 else 1, signed)
 
     def score(self, value: float | None) -> str:

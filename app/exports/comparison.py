@@ -7,7 +7,7 @@ from ..domain.language import _
 from ..domain.units import level_text, method_name, p_text, relative, relative_interval
 from ..views.comparison import Comparison
 from ..views.comparison.outcomes import ItemChanges
-from ..views.comparison.paragraph import condition_sentences, item_sentences
+from ..views.comparison.paragraph import condition_sentences, item_sentences, recall_sentence
 from ..views.comparison.relative import RelativeChange
 from ..views.comparison.slices import Slices
 from .documents import Document, Section, condition_cells, cut_cells, document_of, estimate_cells, expense_cells
@@ -40,7 +40,7 @@ def _section(view: Comparison) -> Section:
         rows += [_relative_row(change) for change in view.relative_changes]
         method = f"{method_name(view.difference.method)}, {p_text(view.p_value)}"
         notes.append(_("Method: {method}.", method=method))
-    findings = [view.summary, view.margin_in_words, *item_sentences(view)]
+    findings = [view.summary, view.margin_in_words, *item_sentences(view), recall_sentence(view)]
     return Section(
         heading=view.title,
         sentences=[f"{view.status.label}: {view.status_in_words}", *filter(None, findings)],
@@ -81,6 +81,18 @@ def _slices(view: Comparison, slices: Slices) -> Section:
     )
 
 
+def _other_ways(view: Comparison) -> dict[str, CsvValue]:
+    """Only those that apply take columns."""
+    cells: dict[str, CsvValue] = {}
+    for name, found in (("errors_as_failures", view.errors_as_failures), ("these_items", view.these_items)):
+        cells |= {**estimate_cells(name, found.difference), f"{name}_verdict": found.verdict} if found else {}
+    if view.classes:
+        cells["majority_baseline"] = view.classes.baseline
+        for row in view.classes.rows:
+            cells |= {f"base_recall.{row.name}": row.base.value, f"new_recall.{row.name}": row.new.value}
+    return cells
+
+
 def _record(view: Comparison) -> dict[str, CsvValue]:
     return {
         "benchmark": view.base_run.benchmark,
@@ -106,6 +118,7 @@ def _record(view: Comparison) -> dict[str, CsvValue]:
         **{name: getattr(view.items, name, None) for name in ItemChanges.model_fields},
         "margin": view.query.margin,
         "margin_verdict": view.margin_verdict,
+        **_other_ways(view),
         "differing": " ".join(view.differing),
         "varied": " ".join(view.varied),
         **expense_cells(view.expenses),

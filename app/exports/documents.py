@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import singledispatch
 
 from ..analysis.expenses import ExpensePair
-from ..analysis.queries import CutQuery
+from ..analysis.queries import CutQuery, Query, ScopeQuery
 from ..domain.conditions import ConditionValue
 from ..domain.escaping import CsvValue, csv_chunks, latex_text, markdown_text
 from ..domain.estimates import Estimate
@@ -120,7 +120,11 @@ def estimate_cells(name: str, estimate: Estimate | None) -> dict[str, CsvValue]:
 def cut_cells(query: CutQuery) -> dict[str, CsvValue]:
     """A choice that is left at its default takes no column."""
     sliced: dict[str, CsvValue] = {"slice_by": query.slice_label, "slice": query.slice} if query.slice else {}
-    return sliced | ({"weighting": query.weighting} if query.weighting else {})
+    return sliced | ({"weighting": query.weighting} if query.weighting else {}) | scope_cells(query)
+
+
+def scope_cells(query: Query) -> dict[str, CsvValue]:
+    return {"scope": query.scope} if isinstance(query, ScopeQuery) and query.these_items else {}
 
 
 def expense_cells(expenses: Sequence[ExpensePair]) -> dict[str, CsvValue]:

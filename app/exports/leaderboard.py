@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..analysis.queries import AnalysisQuery
-from ..analysis.sentences import caveats, conditions_sentence, listed, short_value, waiver_sentences
+from ..analysis.sentences import caveats, conditions_sentence, level_mark, listed, short_value, waiver_sentences
 from ..domain.escaping import CsvValue
 from ..domain.language import _
 from ..domain.units import level_text, method_name, rank_text
@@ -46,7 +46,7 @@ def group_section(
 
 
 def status_sentence(group: GroupView) -> str:
-    return f"{group.status.label}: {group.status.meaning}"
+    return f"{group.status.label}: {group.status_in_words}"
 
 
 def group_notes(group: GroupView) -> list[str]:
@@ -67,7 +67,8 @@ def ranking_header(metric: str, level: float) -> list[str]:
 
 def ranking_row(group: GroupView, row: Row) -> list[str]:
     units = group.units
-    return [rank_text(row.rank), row.name, units.score(row.score.value), units.interval(row.score), row.counts.text]
+    name = f"{row.name} ({level_mark()})" if group.is_marked_level(row) else row.name
+    return [rank_text(row.rank), name, units.score(row.score.value), units.interval(row.score), row.counts.text]
 
 
 def board_cells(view: BoardView) -> dict[str, CsvValue]:
@@ -92,6 +93,7 @@ def row_cells(query: AnalysisQuery, group: GroupView, row: Row) -> dict[str, Csv
         "source": group.source or row.reported_by,
         "notices": " ".join(dict.fromkeys(notice.code for notice in group.notices + row.notices)),
         **group_cells(group),
+        "level_with_leader": row.level_with_leader if row.rank else None,
     }
 
 

@@ -12,7 +12,7 @@ from ..stats import MarginVerdict, Verdict
 from ..views.report import Report
 from ..views.report.rows import ReportRow
 from ..views.tally import some_names
-from .documents import Document, Section, captioned_table, document_of, estimate_cells, expense_cells
+from .documents import Document, Section, captioned_table, document_of, estimate_cells, expense_cells, scope_cells
 
 # In a comment: the most rows that call for action, and the most in all where fewer do.
 LOSSES_LISTED = 25
@@ -38,7 +38,7 @@ def report_document(view: Report) -> Document:
 
 
 def _findings(view: Report) -> list[str]:
-    status = [f"{view.status.label}: {view.status.meaning}"] if view.status else []
+    status = [f"{view.status.label}: {view.status_in_words}"] if view.status else []
     overall = [view.overall_sentence] if view.overall_sentence and view.overall_sentence not in view.summary else []
     return [view.summary, " ".join([view.gate.sentence, *view.gate.reasons]), *overall, *status]
 
@@ -120,7 +120,7 @@ def _brief(view: Report) -> Section:
 
 
 def _names(view: Report) -> dict[str, CsvValue]:
-    return {"base_model": view.names[0], "new_model": view.names[1]}
+    return {"base_model": view.names[0], "new_model": view.names[1], **scope_cells(view.query)}
 
 
 def _record(view: Report, row: ReportRow) -> dict[str, CsvValue]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..analysis.sentences import caveats, conditions_sentence, waiver_sentences
+from ..analysis.sentences import caveats, conditions_sentence, level_mark, waiver_sentences
 from ..domain.escaping import CsvValue
 from ..domain.language import _
 from ..domain.notices import Notice
@@ -35,7 +35,7 @@ def _ranking(view: SuiteRanking) -> Section:
         sentences=_findings(view) + ([view.qualified(view.cutoff.summary)] if view.cutoff else []),
         header=header + [_("Cut-off")] * bool(calls),
         rows=[
-            [rank_text(row.rank), row.model, units.score(row.score.value), _interval(view, row)]
+            [rank_text(row.rank), _marked(view, row), units.score(row.score.value), _interval(view, row)]
             + [calls[row.model].label if row.model in calls else MISSING] * bool(calls)
             for row in view.rows
         ],
@@ -47,6 +47,10 @@ def _ranking(view: SuiteRanking) -> Section:
             _("Method: {method}.", method=methods),
         ],
     )
+
+
+def _marked(view: SuiteRanking, row: SuiteRow) -> str:
+    return f"{row.model} ({level_mark()})" if view.is_marked_level(row) else row.model
 
 
 def _difference(view: SuiteComparison) -> Section:
@@ -169,7 +173,7 @@ def _row_record(view: SuiteRanking, row: SuiteRow) -> dict[str, CsvValue]:
         cells |= {name: getattr(cell, name, None) for name in ("run_id", "other_runs", "assumed")}
         cells["n"] = cell.counts.n if cell else None
         record |= {f"part{number}.{name}": value for name, value in cells.items()}
-    return record
+    return record | {"level_with_leader": row.level_with_leader if row.rank else None}
 
 
 def _comparison_records(view: SuiteComparison) -> list[dict[str, CsvValue]]:

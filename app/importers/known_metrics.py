@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..domain.metrics import UNIT, Bounds, MetricKind
+from ..domain.metrics import NOT_A_SHARE, UNIT, Bounds, MetricKind
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,6 @@ _KNOWN = {
     # TruthfulQA's generation scores.
     r"(bleu|rouge[12l])_max": KnownMetric(MetricKind.GRADED, PERCENT),
     r"(bleu|rouge[12l])_diff": KnownMetric(MetricKind.GRADED, (-100.0, 100.0)),
-    r"(macro_|micro_|weighted_)?f1(_score|_macro|_micro)?|auc|auroc": KnownMetric(MetricKind.CORPUS, UNIT),
     r"mcc": KnownMetric(MetricKind.CORPUS, (-1.0, 1.0)),
     r"inst_level_\w+": KnownMetric(MetricKind.CORPUS, UNIT),
     r"mc2": KnownMetric(MetricKind.GRADED, UNIT),
@@ -40,6 +39,7 @@ _KNOWN = {
     r"|extractive_match|pq?em|maj@\d+|(\w+_)?(pass@1|(pass|avg|maj)@[kn]):.+"
     r"|multiple_choice_grade|exact_str_match|정확도|정답률|성공률": KnownMetric(MetricKind.PROPORTION, UNIT),
 }
+_ABOUT_A_METRIC = re.compile(r"delta|diff|gain|gap|change|drop|rank|std|err|count|Δ|δ")
 # Scored by a judge or by ratings, and published on more than one scale.
 _RATED = re.compile(
     r"mt[ _-]?bench|logickor|k\^?2[ _-]?eval|eq[ _-]?bench|align[ _-]?bench|\belo\b|\bmme\b|codeforces", re.IGNORECASE
@@ -55,7 +55,15 @@ _PASSED = re.compile(
 def known_metric(name: str) -> KnownMetric | None:
     # What follows a comma is an lm-eval filter.
     bare = re.sub(r"[\s-]+", "_", name.partition(",")[0].strip().lower())
-    return next((known for pattern, known in _KNOWN.items() if re.fullmatch(pattern, bare)), None)
+    known = next((known for pattern, known in _KNOWN.items() if re.fullmatch(pattern, bare)), None)
+    if (known is None or known.kind is MetricKind.PROPORTION) and _is_no_share(bare):
+        return KnownMetric(MetricKind.CORPUS, (-1.0, 1.0) if re.search("kappa|qwk", bare) else UNIT)
+    return known
+
+
+def _is_no_share(name: str) -> bool:
+    """`token_f1` and `f1_macro` are such metrics, but `f1_delta` and `f1_std` only speak of one."""
+    return bool(NOT_A_SHARE.search(name)) and not _ABOUT_A_METRIC.search(name)
 
 
 def known_benchmark(name: str) -> KnownMetric | None:

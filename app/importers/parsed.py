@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ..domain.items import ItemScores, ItemSet
-from ..domain.metrics import Aggregate, Bounds, MetricKind
+from ..domain.items import Floats, ItemScores, ItemSet
+from ..domain.metrics import UNIT, Aggregate, Bounds, MetricKind
 from ..domain.notices import Notice
 from ..domain.texts import TextChunk
 from .files import InputFile
@@ -12,6 +12,11 @@ from .files import InputFile
 UNNAMED_METRIC = "score"
 # Reports round to four decimals at the coarsest.
 ROUNDING = 5.1e-5
+
+
+def guessed_range(scores: Floats) -> Bounds | None:
+    """A cost can lie in 0 to 1 by chance, but then it hardly ever ends exactly there."""
+    return UNIT if scores.min() >= 0 and scores.max() in (0, 1) else None
 
 
 @dataclass
@@ -35,6 +40,8 @@ class ParsedMetric:
     plus_minus: str | None = None
     # Whether the benchmark's name is all that heads the scores, as in a wide table.
     headed_by_benchmark: bool = False
+    # Where one class of targets dominates, each class's recall, the largest class first.
+    classes: dict[str, Aggregate] = field(default_factory=dict)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Separate runs of one model become one new run, whose repeats are their attempts."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -116,7 +117,13 @@ def _pooled_metric(runs: Sequence[Run], name: str) -> Metric:
     bounds = None if any(metric.bounds is None for metric in metrics) else metrics[0].bounds
     kind = metrics[0].kind if len({metric.kind for metric in metrics}) == 1 else MetricKind.GRADED
     notices = ranked([notice for metric in metrics for notice in metric.notices])
-    return metrics[0].model_copy(update={"bounds": bounds, "kind": kind, "reported": None, "notices": notices})
+    classes = {
+        name: first.model_copy(update={"value": fmean(metric.classes[name].value for metric in metrics)})
+        for name, first in metrics[0].classes.items()
+        if all(name in metric.classes for metric in metrics)
+    }
+    changed = {"bounds": bounds, "kind": kind, "reported": None, "classes": classes, "notices": notices}
+    return metrics[0].model_copy(update=changed)
 
 
 def _all_record(runs: Sequence[Run], key: str, value: str) -> bool:

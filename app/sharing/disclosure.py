@@ -164,8 +164,9 @@ class _Disclosure:
         return Metric(
             **{
                 name: getattr(metric, name)
-                for name in ("name", "kind", "bounds", "higher_is_better", "conditions", "attempted")
+                for name in ("name", "kind", "bounds", "guessed_bounds", "higher_is_better", "conditions", "attempted")
             },
+            classes=metric.classes if self._view.shows_classes else {},
             reported=self._reported(metric.reported) if metric.reported and not metric.per_item else None,
             notices=discreet_notices(metric.notices, self.shown_runs, self.item_ids) if is_named else [],
         )

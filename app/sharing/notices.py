@@ -30,6 +30,14 @@ def with_discreet_notices(holder: M, shown: Sequence[Run], item_ids: Collection[
     return holder.model_validate(tree)
 
 
+def without_notices(holder: M, codes: Collection[str]) -> M:
+    tree = holder.model_dump(by_alias=True, exclude_computed_fields=True)
+    for fields in objects_in(tree):
+        if isinstance(notices := fields.get("notices"), list):
+            fields["notices"] = [notice for notice in notices if notice["code"] not in codes]
+    return holder.model_validate(tree)
+
+
 def _only_lists_metrics(notice: Notice) -> bool:
     on_the_headline = notice.code == SET_IGNORED.code and notice.params["key"] == "metric"
     return on_the_headline or notice.code in (METRICS_EMPTY.code, METRICS_NOT_POOLED.code)

@@ -36,6 +36,8 @@ class Verification:
     numbers: int
     # One sentence for each thing that is not as the file states it.
     faults: list[str]
+    # Where the file's release used a method that has been corrected since.
+    corrections: format_1.Corrections | None
 
 
 def verify_evidence(content: bytes) -> Verification:
@@ -56,9 +58,11 @@ def verify_evidence(content: bytes) -> Verification:
         ) from error
     stated = evidence.view | {"share": {key: evidence.share[key] for key in RECOMPUTED}}
     faults = list(_altered_inputs(evidence))
+    corrections = None
     try:
         if evidence.evalmargin_evidence == 1:
-            rebuilt, shown = format_1.recomputed(evidence, kind, query, view)
+            then = format_1.recomputed(evidence)
+            rebuilt, shown, corrections = then.view, then.shown, format_1.corrections(evidence, then)
         else:
             inputs = evidence.inputs(kind, query)
             faults += _false_groups(inputs)
@@ -76,7 +80,8 @@ def verify_evidence(content: bytes) -> Verification:
         # Altered inputs can break any assumption of the analysis. However it fails, nothing is verified.
         reason = str(error) if isinstance(error, UserError) else type(error).__name__
         faults.append(_("The page cannot be computed from these inputs: {reason}", reason=reason))
-    return Verification(view, about.product_version, hashlib.sha256(content).hexdigest(), count_numbers(stated), faults)
+    sha256 = hashlib.sha256(content).hexdigest()
+    return Verification(view, about.product_version, sha256, count_numbers(stated), faults, corrections)
 
 
 def _false_groups(inputs: Inputs[Any]) -> Iterator[str]:

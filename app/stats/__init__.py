@@ -4,33 +4,36 @@ from .all_pairs import Pairwise, pairwise
 from .differences import Contrast, MarginVerdict, Verdict, compare, margin_verdict, verdict
 from .inference import Inference
 from .parts import MeasuredShare, PartShare, measured_share, part_shares
-from .power import (
-    PairVariance,
-    RepeatOutlook,
-    design_effect,
-    detectable_difference,
-    discordant_variance,
-    half_width,
-    items_needed,
-    pair_variance,
-    repeat_outlook,
-    unpaired_variance,
-)
-from .ranks import RankRange, holm, rank_ranges, separations
+from .planning import Experiment, RepeatOutlook
+from .ranks import RankRange, holm, level_with_first, outcomes, rank_ranges
 from .ratios import RelativeChanges, ratio, relative_changes
-from .repeats import RunSpread, VarianceSplit, pass_at_k, pass_hat_k, run_spread, variance_split
+from .repeats import (
+    ItemNoise,
+    RunSpread,
+    VarianceSplit,
+    fixed_items,
+    item_noise,
+    pass_at_k,
+    pass_hat_k,
+    run_spread,
+    runs_differ_p,
+    variance_split,
+)
 from .reported import attainable, inferred_n, nearest_passes
-from .samples import Composite, ItemSample, Proportion, Sample, Summary, flipped
+from .samples import Composite, FixedItems, ItemSample, Proportion, Sample, Summary, flipped
 from .scores import estimate
+from .signs import SignTest, sign_test
 
 __all__ = [
     "Composite",
     "Contrast",
+    "Experiment",
+    "FixedItems",
     "Inference",
+    "ItemNoise",
     "ItemSample",
     "MarginVerdict",
     "MeasuredShare",
-    "PairVariance",
     "Pairwise",
     "PartShare",
     "Proportion",
@@ -39,24 +42,23 @@ __all__ = [
     "RepeatOutlook",
     "RunSpread",
     "Sample",
+    "SignTest",
     "Summary",
     "VarianceSplit",
     "Verdict",
     "attainable",
     "compare",
-    "design_effect",
-    "detectable_difference",
-    "discordant_variance",
     "estimate",
+    "fixed_items",
     "flipped",
-    "half_width",
     "holm",
     "inferred_n",
-    "items_needed",
+    "item_noise",
+    "level_with_first",
     "margin_verdict",
     "measured_share",
     "nearest_passes",
-    "pair_variance",
+    "outcomes",
     "pairwise",
     "part_shares",
     "pass_at_k",
@@ -64,10 +66,9 @@ __all__ = [
     "rank_ranges",
     "ratio",
     "relative_changes",
-    "repeat_outlook",
     "run_spread",
-    "separations",
-    "unpaired_variance",
+    "runs_differ_p",
+    "sign_test",
     "variance_split",
     "verdict",
 ]

@@ -13,7 +13,7 @@ from .curves import p_values
 from .inference import Inference
 from .moments import Moments, independent_difference
 from .pair_sums import pair_sums
-from .pairing import composite_difference, has_items, make_up, paired_moments, shared_layout
+from .pairing import composite_difference, has_items, joint_span, make_up, paired_moments, shared_layout
 from .samples import Composite, ItemSample, Sample
 from .sums import dense_codes
 
@@ -86,9 +86,11 @@ def _paired_differences(samples: Sequence[Sample], new: Integers, base: Integers
     one, other = samples[base[0]], samples[new[0]]
     if isinstance(one, ItemSample) and isinstance(other, ItemSample):
         layout = shared_layout(one, other)
-        sums = pair_sums([cast(ItemSample, sample).means for sample in samples], new, base, layout)
-        sides = Moments.stack([sample.moments for sample in samples])
-        return paired_moments(sums, layout, sides.take(base), sides.take(new))
+        runs = cast(Sequence[ItemSample], samples)
+        sums = pair_sums([run.means for run in runs], new, base, layout)
+        sides, extremes = Moments.stack([run.moments for run in runs]), np.array([run.extremes for run in runs]).T
+        span = joint_span(layout, extremes[:, base], extremes[:, new])
+        return paired_moments(sums, layout, sides.take(base), sides.take(new), span)
     if not (has_items(one) and has_items(other)):
         return None
     if isinstance(one, Composite) and isinstance(other, Composite) and make_up(one) == make_up(other):

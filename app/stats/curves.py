@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from ..domain.items import Floats
-from . import padded
+from . import guarded, padded
 from .binomial import standardised
 from .inference import Inference
 from .moments import Design, Moments, Numbers
@@ -30,12 +31,15 @@ def p_values(differences: Moments, inference: Inference) -> Numbers:
     measured = is_measured(fields, inference)
     p = np.full(measured.shape, np.nan)
     designs = np.full(measured.shape, Design.REPORTED) if inference.normal else fields.design
-    for design in Design:
-        chosen = measured & (designs == design)
+    is_guarded = np.isfinite(fields.guard) & (not inference.normal)
+    tests: list[tuple[Numbers, Callable[[Moments], Numbers]]] = [(is_guarded, guarded.p_value)]
+    tests += [(~is_guarded & (designs == design), partial(_p_of_design, design)) for design in Design]
+    for applies, test in tests:
+        chosen = measured & applies
         if chosen.all():
-            return _p_of_design(design, differences) + np.zeros_like(p)
+            return test(differences) + np.zeros_like(p)
         if chosen.any():
-            p[chosen] = _p_of_design(design, fields.take(chosen))
+            p[chosen] = test(fields.take(chosen))
     return p
 
 

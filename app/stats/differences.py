@@ -7,13 +7,13 @@ from enum import StrEnum
 import numpy as np
 
 from ..domain.estimates import Estimate, Method
-from . import padded
+from . import guarded, padded
 from .curves import in_agreement, is_measured, limit, p_values
 from .inference import Inference
 from .moments import Design, Moments
 from .pairing import Paired, Pairing, pair
 from .samples import Sample
-from .scores import PADDED_METHODS, as_estimate, normal_interval, t_quantile
+from .scores import as_estimate, bounded_method, normal_interval, t_quantile
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,12 @@ def _interval(
             limit(lambda delta: np.abs(counts.difference_z(delta)) <= z, mean, end, 0.0, not shown) for end in (-1, 1)
         )
         return (low, high), Method.TANGO if pairing.paired else Method.MIETTINEN_NURMINEN
+    if np.isfinite(moments.guard):
+        return guarded.interval(moments, inference.alpha), bounded_method(moments)
     if design is Design.UNBOUNDED:
         reach = t_quantile(moments, inference) * math.sqrt(moments.variance)
         return (mean - reach, mean + reach), Method.PAIRED_T if pairing.paired else Method.WELCH
-    return padded.interval(moments, padded.DIFFERENCE, inference.alpha), PADDED_METHODS[design]
+    return padded.interval(moments, padded.DIFFERENCE, inference.alpha), bounded_method(moments)
 
 
 def _gain_limits(difference: Estimate, higher_is_better: bool) -> tuple[float, float]:

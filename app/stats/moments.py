@@ -23,11 +23,12 @@ class Design(IntEnum):
 
     BINOMIAL = 0
     GRADED = 1
-    CLUSTERED = 2
-    COMPOSITE = 3
-    APPROXIMATE = 4
-    REPORTED = 5
-    UNBOUNDED = 6
+    FIXED_ITEMS = 2
+    CLUSTERED = 3
+    COMPOSITE = 4
+    APPROXIMATE = 5
+    REPORTED = 6
+    UNBOUNDED = 7
 
 
 class Moments(NamedTuple):
@@ -46,10 +47,12 @@ class Moments(NamedTuple):
     df: Numbers = math.inf
     # The square of the ordinary standard error.
     ordinary: Numbers = math.nan
-    # The mean's third cumulant; for unbounded scores only.
+    # The mean's third cumulant; for unbounded scores and guarded differences only.
     third: Numbers = 0.0
     # The variance if nothing differed; for pass/fail differences only.
     null_variance: Numbers = math.nan
+    # The effective number of items that could have shown a rare failure. Only a guarded difference has it.
+    guard: Numbers = math.nan
 
     @classmethod
     def stack(cls, several: Sequence["Moments"]) -> Self:
@@ -84,15 +87,28 @@ def denoised(number: Numbers, magnitude: Numbers) -> Numbers:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def weighted_mean(parts: Moments, weights: Numbers, low: Numbers, high: Numbers) -> Moments:
-    """Independent parts along the first axis, with weights that sum to 1. A part of weight 0 is left out."""
+def weighted_mean(
+    parts: Moments, weights: Numbers, low: Numbers, high: Numbers, overlap: Numbers | None = None
+) -> Moments:
+    """Parts along the first axis, with weights that sum to 1. A part of weight 0 is left out.
+
+    They are independent, unless `overlap` gives the correlation of each two.
+    """
     used = weights > 0
 
     def total(field: Numbers) -> Numbers:
         return np.where(used, field, 0.0).sum(axis=0)
 
+    def joint(variances: Numbers) -> Numbers:
+        if overlap is None:
+            return total(weights**2 * variances)
+        errors = weights * np.sqrt(variances)
+        return total(errors * np.tensordot(overlap, errors, 1))
+
     shares = weights**2 * parts.variance
-    variance = total(shares)
+    fractions = weights / parts.size
+    if overlap is not None:
+        fractions = np.tensordot(overlap, fractions, 1)
     fewest = np.where(used, parts.df, np.inf).min(axis=0)
     mean = denoised(total(weights * parts.mean), total(weights * np.abs(parts.mean)))
     return Moments(
@@ -101,11 +117,28 @@ def weighted_mean(parts: Moments, weights: Numbers, low: Numbers, high: Numbers)
         high=high,
         design=np.clip(np.max(parts.design, axis=0), Design.COMPOSITE, Design.APPROXIMATE),
         count=total(parts.count),
-        variance=variance,
-        size=1 / np.where(used, weights / parts.size, 0.0).max(axis=0),
-        df=_satterthwaite(variance, total(shares**2 / parts.df), fewest),
-        ordinary=total(weights**2 * parts.ordinary),
+        variance=joint(parts.variance),
+        size=1 / np.where(used, fractions, 0.0).max(axis=0),
+        df=_satterthwaite(total(shares), total(shares**2 / parts.df), fewest),
+        ordinary=joint(parts.ordinary),
         third=total(weights**3 * parts.third),
+    )
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def pooled_subjects(subjects: Moments, squares: Numbers) -> Moments:
+    """Subjects along the first axis, with variances that do not shrink to nothing in a small one.
+
+    `squares` are each subject's sum of squared residuals. One item shows no spread, so it takes that of all items.
+    """
+    counts = np.nan_to_num(subjects.count)
+    means, items = np.where(counts > 0, subjects.mean, 0.0), counts.sum(axis=0)
+    centre = (counts * means).sum(axis=0) / items
+    between = counts * denoised(means - centre, np.abs(means)) ** 2
+    overall = np.where(counts > 0, squares + between, 0.0).sum(axis=0) / np.maximum(items - 1, 1)
+    return subjects._replace(
+        variance=np.where(counts > 1, squares / (counts * (counts - 1)), overall),
+        df=np.where((counts > 1) | np.isinf(subjects.df), subjects.df, np.maximum(items - 1, 1)),
     )
 
 

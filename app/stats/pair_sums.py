@@ -57,29 +57,30 @@ def pair_sums(runs: Sequence[Floats], new: Integers, base: Integers, layout: Sum
         return Sums(*(field.take(cells) if np.ndim(field) else field for field in sums))
 
     if layout.subjects is None:
-        return of_pairs(_subject_sums(table, layout.clusters))
-    subjects = [
-        of_pairs(_subject_sums(table.take(items, axis=1), None if layout.clusters is None else layout.clusters[items]))
-        for items in _members(layout.subjects)
-    ]
+        return of_pairs(_subject_sums(table, layout.clusters, layout.is_guarded))
+    subjects = []
+    for items in _members(layout.subjects):
+        clusters = None if layout.clusters is None else layout.clusters[items]
+        subjects.append(of_pairs(_subject_sums(table.take(items, axis=1), clusters, layout.is_guarded)))
     return Sums(*(np.array(field) if np.ndim(field[0]) else field[0] for field in zip(*subjects, strict=True)))
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _subject_sums(table: Numbers, clusters: Integers | None) -> Sums:
+def _subject_sums(table: Numbers, clusters: Integers | None, with_cubes: bool) -> Sums:
     scores = Scores.of(table)
-    count, total, squares, magnitude = _products(scores)
+    count, total, squares, magnitude = products = _products(scores)
     mean = denoised(total / count, np.sqrt(magnitude / count))
     squares = squares - total * mean
     squares = np.where(squares > CANCELLATION * magnitude, squares, 0.0)
     if clusters is None:
-        return Sums(count, mean, squares)
-    by_cluster = np.zeros((4, *count.shape))
+        return Sums(count, mean, squares, _cubes(scores, products, mean) if with_cubes else 0.0)
+    by_cluster = np.zeros((5, *count.shape))
     for items in _clusters_by_size(clusters):
         by_cluster += _cluster_sums(scores, items, count, mean)
-    number, crowding, plain, adjusted = by_cluster
+    number, crowding, plain, adjusted, cubes = by_cluster
     varies = (squares > 0) & (plain > CANCELLATION * magnitude * crowding / count)
-    return Sums(count, mean, squares, 0.0, number, crowding, np.where(varies, plain, 0), np.where(varies, adjusted, 0))
+    plain, adjusted = np.where(varies, plain, 0), np.where(varies, adjusted, 0)
+    return Sums(count, mean, squares, cubes, number, crowding, plain, adjusted)
 
 
 def _products(scores: Scores) -> Products:
@@ -97,8 +98,19 @@ def _products(scores: Scores) -> Products:
     return Products(count, totals - totals.T, magnitude - 2 * cross, magnitude)
 
 
+def _cubes(scores: Scores, products: Products, centre: Floats) -> Floats:
+    """Of the differences less `centre`."""
+    values, present = scores
+    squared = values * values
+    own = (squared * values).sum(axis=1, keepdims=True) if present is None else (squared * values) @ present.T
+    halves = own - 3 * squared @ values.T
+    count, total, squares, _magnitude = products
+    cubes: Floats = halves - halves.T - centre * (3 * squares - centre * (3 * total - count * centre))
+    return cubes
+
+
 def _cluster_sums(scores: Scores, items: Integers, count: Floats, mean: Floats) -> Floats:
-    """The clusters shared, Σnⱼ², Σeⱼ² and Σeⱼ²/(1 − nⱼ/count), over clusters of one size: a row of `items` each.
+    """The clusters shared, Σnⱼ², Σeⱼ², Σeⱼ²/(1 − nⱼ/count) and Σeⱼ³, over the rows of `items`: clusters of one size.
 
     Where both runs have a whole cluster, nⱼ is fixed and its total acts as one item, so matrix products apply.
     """
@@ -111,29 +123,34 @@ def _cluster_sums(scores: Scores, items: Integers, count: Floats, mean: Floats) 
         scored = present @ np.ones(size)
         totals[scored < size] = np.nan
         partial = _partial_cluster_sums(values, present, (scored > 0) & (scored < size), count, mean)
-    number, total, squares, _ = _products(Scores.of(totals))
+    whole = Scores.of(totals)
+    number, total, squares, _ = products = _products(whole)
     squares = squares - size * mean * (2 * total - number * size * mean)
     adjusted = np.where(number > 0, squares / (1 - size / count), 0.0)
-    result: Floats = np.array([number, number * size**2, squares, adjusted]) + partial
+    cubes = np.where(number > 0, _cubes(whole, products, size * mean), 0.0)
+    result: Floats = np.array([number, number * size**2, squares, adjusted, cubes]) + partial
     return result
 
 
 def _partial_cluster_sums(values: Floats, present: Floats, partial: Numbers, count: Floats, mean: Floats) -> Floats:
     """The same sums where a run has only some of a cluster, so that nⱼ depends on the pair. Such cases are few."""
     runs = len(values)
-    result = np.zeros((runs, 4, runs))
+    result = np.zeros((runs, 5, runs))
     for cluster in np.flatnonzero(partial.any(axis=0)):
         rows = np.flatnonzero(partial[:, cluster])
         scores, has = np.ascontiguousarray(values[:, cluster]), np.ascontiguousarray(present[:, cluster])
-        terms = np.empty((len(rows), 4, runs))
+        terms = np.empty((len(rows), 5, runs))
         size = has[rows] @ has.T
         terms[:, 0], terms[:, 1] = size > 0, size * size
-        terms[:, 2] = (scores[rows] @ has.T - has[rows] @ scores.T - size * mean[rows]) ** 2
+        residuals = scores[rows] @ has.T - has[rows] @ scores.T - size * mean[rows]
+        terms[:, 2], terms[:, 4] = residuals**2, residuals**2 * residuals
         terms[:, 3] = terms[:, 2] / (1 - size / count[rows])
         # Two partial runs meet twice, once from each side.
         terms *= 1 - partial[:, cluster] / 2
         result[rows] += terms
-    return result.transpose(1, 0, 2) + result.transpose(1, 2, 0)
+    # Seen from the other run, only the cubes change sign.
+    mirrored: Floats = result.transpose(1, 2, 0) * np.reshape([1, 1, 1, 1, -1], (5, 1, 1))
+    return result.transpose(1, 0, 2) + mirrored
 
 
 def _clusters_by_size(clusters: Integers) -> Iterator[Integers]:

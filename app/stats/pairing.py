@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import Bounds
 from .binomial import PairedCounts, UnpairedRates
 from .moments import Design, Moments, Numbers, denoised, independent_difference, weighted_mean
 from .samples import Composite, ItemSample, Sample
-from .sums import UNBOUNDED, SumLayout, Sums, item_moments, item_sums
+from .sums import FAILURE_CORRELATION, UNBOUNDED, SumLayout, Sums, effective_items, item_moments, item_sums
 
 Paired = bool | Sequence[bool]
 
@@ -54,7 +55,7 @@ def composite_difference(composite: Composite, differences: Sequence[Moments], r
     parts = Moments.stack(differences)
     by_part = (-1,) + (1,) * (parts.mean.ndim - 1)
     spans = np.reshape([part.moments.high - part.moments.low for part in composite.parts], by_part)
-    total = weighted_mean(parts.mapped(1 / spans), composite.shares.reshape(by_part), -ratio, 1.0)
+    total = weighted_mean(parts.mapped(1 / spans), composite.shares.reshape(by_part), -ratio, 1.0, composite.overlap)
     return total.mapped(composite.bounds[1] - composite.bounds[0])
 
 
@@ -67,12 +68,30 @@ def shared_layout(base: ItemSample, new: ItemSample) -> SumLayout:
     )
 
 
-def paired_moments(sums: Sums, layout: SumLayout, base: Moments, new: Moments, ratio: Numbers = 1.0) -> Moments:
-    """From the sums of per-item differences. A side that has no interval of its own leaves the difference none."""
-    low, high = layout.bounds or UNBOUNDED
-    moments = item_moments(sums, layout, -ratio * (high - low), high - low)
+def joint_span(layout: SumLayout, base: Numbers, new: Numbers) -> Numbers:
+    """Of two ranges, each given as its lowest and its highest score.
+
+    An observed range is stretched towards zero, where a score that collapses tends to land. It is at most doubled, or
+    scores that lie far from zero could never be told apart.
+    """
+    low, high = np.minimum(base[0], new[0]), np.maximum(base[1], new[1])
+    return high - low if layout.bounds else high - low + np.clip(low, 0, high - low)
+
+
+def paired_moments(
+    sums: Sums, layout: SumLayout, base: Moments, new: Moments, span: Numbers, ratio: Numbers = 1.0
+) -> Moments:
+    """From the sums of per-item differences, for scores whose range, or else whose observed range, is `span` wide."""
+    change = MethodChange.PAIRED if layout.bounds else MethodChange.UNKNOWN_RANGE
+    is_guarded = layout.is_guarded and not as_in_1_0(change)
+    moments = item_moments(sums, layout, *((-ratio * span, span) if layout.bounds or is_guarded else UNBOUNDED))
+    if is_guarded:
+        by_cluster = layout.clusters is not None and layout.subjects is None
+        moments = moments._replace(guard=effective_items(sums, FAILURE_CORRELATION) if by_cluster else moments.size)
+    # A side that lies in one cluster has no interval, and leaves the difference none. One that never varies does not.
+    unmeasured = np.isnan(base.df + new.df) if is_guarded else np.isnan(base.variance + new.variance)
     return moments._replace(
-        variance=np.where(np.isnan(base.variance + new.variance), np.nan, moments.variance),
+        variance=np.where(unmeasured, np.nan, moments.variance),
         ordinary=np.where(np.isnan(base.ordinary + new.ordinary), np.nan, moments.ordinary),
     )
 
@@ -95,6 +114,7 @@ def _pair_items(base: ItemSample, new: ItemSample) -> Pairing:
     shared = ~np.isnan(differences)
     magnitude = float(np.abs(base.means[shared]).mean()) if shared.any() else 0.0
     of_difference = item_sums(differences, layout, magnitude)
+    span = joint_span(layout, base.extremes, new.extremes)
     sides: list[Sums] = []
 
     def at(ratio: Numbers) -> Moments:
@@ -102,9 +122,10 @@ def _pair_items(base: ItemSample, new: ItemSample) -> Pairing:
         if np.ndim(ratio) or ratio != 1:
             if not sides:
                 floor = (layout.bounds or (0.0, 0.0))[0]
-                sides.extend(item_sums(np.where(shared, side.means - floor, np.nan), layout) for side in (base, new))
+                raised = [np.where(shared, side.means - floor, np.nan) for side in (base, new)]
+                sides.extend(item_sums(scores, layout) for scores in (*raised, raised[0] + raised[1]))
             sums = _sums_at(ratio, sums, *sides)
-        return paired_moments(sums, layout, base.moments, new.moments, ratio)
+        return paired_moments(sums, layout, base.moments, new.moments, span, ratio)
 
     counts = None
     if layout.design is Design.BINOMIAL:
@@ -113,10 +134,14 @@ def _pair_items(base: ItemSample, new: ItemSample) -> Pairing:
     return Pairing(True, at, counts)
 
 
-def _sums_at(ratio: Numbers, difference: Sums, base: Sums, new: Sums) -> Sums:
-    """A sum of squares of new − ratio·base is quadratic in the ratio, so three of them give it without the items."""
+def _sums_at(ratio: Numbers, *known: Sums) -> Sums:
+    """Sums of squares and cubes of new − ratio·base are polynomials in the ratio, so four give them without the items.
+
+    `known` are those of new − base, base, new and new + base.
+    """
     if np.ndim(ratio):
-        difference, base, new = (Sums(*(np.asarray(field)[..., None] for field in s)) for s in (difference, base, new))
+        known = tuple(Sums(*(np.asarray(field)[..., None] for field in sums)) for sums in known)
+    difference, base, new, total = known
 
     def squares(of_difference: Numbers, of_base: Numbers, of_new: Numbers) -> Numbers:
         terms = (ratio * of_difference, (1 - ratio) * of_new, ratio * (ratio - 1) * of_base)
@@ -125,6 +150,8 @@ def _sums_at(ratio: Numbers, difference: Sums, base: Sums, new: Sums) -> Sums:
     return difference._replace(
         mean=denoised(new.mean - ratio * base.mean, np.abs(new.mean)),
         squares=squares(difference.squares, base.squares, new.squares),
+        cubes=(1 - ratio * ratio) * (new.cubes + ratio * base.cubes)
+        + ratio * ((ratio + 1) * difference.cubes + (ratio - 1) * total.cubes) / 2,
         cluster_squares=squares(difference.cluster_squares, base.cluster_squares, new.cluster_squares),
         adjusted_squares=squares(difference.adjusted_squares, base.adjusted_squares, new.adjusted_squares),
     )

@@ -33,11 +33,16 @@ def part_shares(base: Composite, new: Composite, paired: Paired) -> list[PartSha
         raise ValueError("only composites with the same weights and bounds can be compared part by part")
     total = pair(base, new, paired).at(1.0)
     span = base.bounds[1] - base.bounds[0]
+    parts = [
+        pairing.at(1.0).mapped(weight * span / (part.moments.high - part.moments.low))
+        for weight, part, pairing in zip(base.shares, base.parts, pair_parts(base, new, paired), strict=True)
+    ]
+    # Where parts share questions, the total's own variance is more than this.
+    variance = sum(added.variance for added in parts)
     shares = []
-    for weight, part, pairing in zip(base.shares, base.parts, pair_parts(base, new, paired), strict=True):
-        added = pairing.at(1.0).mapped(weight * span / (part.moments.high - part.moments.low))
+    for added in parts:
         gap_share = known(added.mean / total.mean) if total.mean else None
-        variance_share = known(added.variance / total.variance) if total.variance else None
+        variance_share = known(added.variance / variance) if variance else None
         shares.append(PartShare(known(added.mean), gap_share, variance_share))
     return shares
 
@@ -48,4 +53,6 @@ def measured_share(composite: Composite) -> MeasuredShare:
     if not kept:
         return MeasuredShare(0.0, None)
     parts, weights = [composite.parts[index] for index in kept], [composite.weights[index] for index in kept]
-    return MeasuredShare(math.fsum(weights) / math.fsum(composite.weights), Composite(parts, weights, composite.bounds))
+    overlap = None if composite.overlap is None else composite.overlap[kept][:, kept]
+    share = math.fsum(weights) / math.fsum(composite.weights)
+    return MeasuredShare(share, Composite(parts, weights, composite.bounds, overlap))

@@ -1,58 +1,16 @@
-"""How many items a difference needs, and what a given number can detect (Miller 2024, arXiv:2411.00640, section 5).
+"""The textbook's formulas for the size of an eval (Miller 2024, arXiv:2411.00640, section 5).
 
 Throughout, `variance` is σ², that of the per-item differences, in the metric's own units squared. These are normal
-approximations: on small samples the padded interval has less power than they promise.
+approximations, which `planning.py` starts from and corrects.
 """
 
 import math
-from dataclasses import dataclass
 
 from scipy import special
 
 from .inference import Inference
-from .pairing import Paired, pair
-from .repeats import VarianceSplit
-from .samples import Sample
 
 POWER = 0.8
-
-
-@dataclass(frozen=True)
-class PairVariance:
-    """What a stored pair of runs says about comparisons like it, with its pairing, repeats, clusters and weights."""
-
-    # Of the difference, at the items that the runs have now.
-    stderr: float
-    # The shared items, or for unpaired runs the equal size that would be as precise. None where n is unknown.
-    n: float | None
-
-    @property
-    def variance(self) -> float | None:
-        return None if self.n is None else self.n * self.stderr**2
-
-    def detectable_difference(self, inference: Inference, power: float = POWER) -> float:
-        return _reach(inference, power) * self.stderr
-
-
-@dataclass(frozen=True)
-class RepeatOutlook:
-    """A pair's σ², split into the part that more repeats would shrink and the part that only more items would."""
-
-    between: float
-    # The two runs' within-item variances together, at one attempt each.
-    within: float
-    # What those contribute at the repeats that the runs have now.
-    sampling: float
-
-    @property
-    def removable_share(self) -> float:
-        """The share of σ², and so of the items needed, that unlimited repeats would remove."""
-        return self.sampling / (self.between + self.sampling) if self.sampling else 0.0
-
-    def repeats_needed(self, delta: float, n: float, inference: Inference, power: float = POWER) -> int | None:
-        """The repeats of each of n items that would detect `delta`. None where no number of them would."""
-        room = n * (delta / _reach(inference, power)) ** 2 - self.between
-        return max(1, math.ceil(self.within / room)) if room > 0 else None
 
 
 def items_needed(delta: float, variance: float, inference: Inference, power: float = POWER) -> int:
@@ -90,27 +48,6 @@ def discordant_variance(discordance: float, delta: float) -> float:
 def design_effect(cluster_size: float, correlation: float) -> float:
     """The factor by which equal clusters multiply σ² (Kish 1965)."""
     return 1 + (cluster_size - 1) * correlation
-
-
-def pair_variance(base: Sample, new: Sample, paired: Paired) -> PairVariance | None:
-    """None where the pair has no interval, or where nothing varied: a variance of zero is no basis for a plan."""
-    pairing = pair(base, new, paired)
-    difference = pairing.at(1.0)
-    if not difference.variance > 0:
-        return None
-    n = difference.count
-    if not pairing.paired:
-        n = sum(side.moments.count * side.moments.variance for side in (base, new)) / difference.variance
-    elif math.isnan(n):
-        # A composite that is paired in some parts only.
-        n = (base.moments.count + new.moments.count) / 2
-    return PairVariance(math.sqrt(difference.variance), None if math.isnan(n) else float(n))
-
-
-def repeat_outlook(variance: float, base: VarianceSplit, new: VarianceSplit) -> RepeatOutlook:
-    """Whether more repeats would help a pair whose σ² is `variance`. Both runs need repeats to tell."""
-    sampling = base.sampling + new.sampling
-    return RepeatOutlook(max(0.0, variance - sampling), base.within + new.within, sampling)
 
 
 def _reach(inference: Inference, power: float) -> float:

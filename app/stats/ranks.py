@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..domain.items import Floats
+from ..domain.method_changes import MethodChange, as_in_1_0
 from .all_pairs import Flags, Pairwise
+
+# [i, j] is 1 where run i's row shows it better than run j, −1 where worse, and otherwise 0.
+Outcomes = NDArray[np.int8]
 
 
 @dataclass(frozen=True)
@@ -39,12 +43,22 @@ def separations(pairwise: Pairwise, alpha: float, simultaneous: bool = False) ->
     return separated | separated.T
 
 
-def rank_ranges(
-    pairwise: Pairwise, alpha: float, higher_is_better: bool, simultaneous: bool = False
-) -> list[RankRange]:
+def outcomes(pairwise: Pairwise, alpha: float, higher_is_better: bool, simultaneous: bool = False) -> Outcomes:
+    lead = np.sign(pairwise.difference if higher_is_better else -pairwise.difference)
+    return np.where(separations(pairwise, alpha, simultaneous), lead, 0).astype(np.int8)
+
+
+def rank_ranges(found: Outcomes) -> list[RankRange]:
     """Best is 1 plus the runs shown better; worst is the number of runs less those shown worse."""
-    separated = separations(pairwise, alpha, simultaneous)
-    lead = pairwise.difference if higher_is_better else -pairwise.difference
-    best = 1 + np.count_nonzero(separated & (lead < 0), axis=1)
-    worst = len(lead) - np.count_nonzero(separated & (lead > 0), axis=1)
+    best = 1 + np.count_nonzero(found < 0, axis=1)
+    worst = len(found) - np.count_nonzero(found > 0, axis=1)
     return [RankRange(*limits) for limits in zip(best.tolist(), worst.tolist(), strict=True)]
+
+
+def level_with_first(found: Outcomes) -> list[bool]:
+    """The runs that the first one's own row does not show to be worse. Its worst rank is their number."""
+    if not len(found):
+        return []
+    by_its_row, by_theirs = found[0] <= 0, found[:, 0] >= 0
+    level = by_theirs if (by_its_row != by_theirs).any() and as_in_1_0(MethodChange.LEADER) else by_its_row
+    return [bool(each) for each in level]

@@ -17,7 +17,7 @@ from .inference import Inference
 from .moments import ROUNDING, Design, Moments, Numbers, known
 from .pairing import Paired, Pairing, pair
 from .samples import Sample, flipped
-from .scores import PADDED_METHODS
+from .scores import bounded_method
 
 # A limit this many times the observed ratio (or this many times 1) is reported as unbounded.
 BEYOND_USE = 1e6
@@ -91,7 +91,7 @@ def _method(pairing: Pairing, difference: Moments, inference: Inference) -> Meth
         return Method.NORMAL
     if pairing.counts:
         return Method.TANG if pairing.paired else Method.MIETTINEN_NURMINEN
-    return PADDED_METHODS[design]
+    return bounded_method(difference)
 
 
 def _rise(multiple: Estimate) -> Estimate:

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from ..domain.items import Integers, ItemScores
+from ..domain.items import Floats, Integers, ItemScores
 from ..domain.metrics import UNIT
 from .moments import denoised
-from .samples import ItemSample
+from .samples import FixedItems, ItemSample
+from .sums import dense_codes
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,61 @@ class RunSpread:
     deviation: float
 
 
+class ItemNoise(NamedTuple):
+    # The sample variance of each item's scored attempts; NaN with fewer than two.
+    variances: Floats
+    tries: Floats
+
+
+def item_noise(scores: ItemScores) -> ItemNoise:
+    tries = _tries(scores).astype(np.float64)
+    residuals = np.nan_to_num(scores.values - np.repeat(scores.means, scores.attempts))
+    squares = scores.totals(denoised(residuals, np.abs(np.nan_to_num(scores.values))) ** 2)
+    return ItemNoise(squares / np.where(tries > 1, tries - 1, np.nan), tries)
+
+
+def fixed_items(sample: ItemSample, noise: ItemNoise) -> FixedItems:
+    """The sample's score on its own items, which `noise` lies on too. Clusters are fixed with their items."""
+    scored = ~np.isnan(sample.means)
+    n = int(np.count_nonzero(scored))
+    weights = np.full(n, 1 / max(n, 1))
+    if sample.subjects is not None and n:
+        subjects = dense_codes(sample.subjects[scored])
+        weights = 1 / np.bincount(subjects)[subjects] / (subjects.max() + 1)
+    variances, tries = noise.variances[scored], noise.tries[scored]
+    shares = weights**2 * variances / tries
+    variance = float(shares.sum()) if n else math.nan
+    # With equal weights and repeats, these are the attempts, and the attempts less the items.
+    attempts = float(1 / (weights**2 / tries).sum()) if n else math.nan
+    df = variance**2 / float((shares**2 / (tries - 1)).sum()) if variance > 0 else math.nan
+    return FixedItems(float(sample.moments.mean), sample.bounds, n, variance, attempts, df)
+
+
+def runs_differ_p(scores: ItemScores, runs: int) -> float | None:
+    """Whether pooled runs differ by more than their items' noise: the F test of runs against items × runs.
+
+    Each item's attempts are those of one run after another. None where they cannot be told apart again.
+    """
+    table = _whole_repeats(scores)
+    if runs < 2 or table is None or len(table) < 2 or table.shape[1] % runs:
+        return None
+    means = table.reshape(len(table), runs, -1).mean(axis=2)
+    centred = denoised(means - means.mean(axis=1, keepdims=True), np.abs(means))
+    shifts = centred.mean(axis=0)
+    between, rest = len(table) * float(shifts @ shifts), float(((centred - shifts) ** 2).sum())
+    if not between:
+        return 1.0
+    df = (runs - 1) * (len(table) - 1)
+    return float(special.fdtrc(runs - 1, df, between / rest * (len(table) - 1))) if rest else 0.0
+
+
 def variance_split(scores: ItemScores) -> VarianceSplit | None:
     """None without two scored items, at least one of them scored twice."""
     tries = _tries(scores)
     scored, repeated = tries > 0, tries > 1
     if np.count_nonzero(scored) < 2 or not repeated.any():
         return None
-    values = np.nan_to_num(scores.values)
-    residuals = denoised(np.nan_to_num(scores.values - np.repeat(scores.means, scores.attempts)), np.abs(values))
-    within = float(np.mean(scores.totals(residuals**2)[repeated] / (tries[repeated] - 1)))
+    within = float(np.mean(item_noise(scores).variances[repeated]))
     sampling = within * float(np.mean(1 / tries[scored]))
     means = scores.means[scored]
     overall = float(denoised(means.std(ddof=1), abs(means.mean()))) ** 2
@@ -55,7 +104,15 @@ def variance_split(scores: ItemScores) -> VarianceSplit | None:
 
 
 def run_spread(scores: ItemScores) -> RunSpread | None:
-    """Takes the commonest number of repeats, and the items scored in each of those, so that no gap moves a score."""
+    table = _whole_repeats(scores)
+    if table is None:
+        return None
+    means = table.mean(axis=0)
+    return RunSpread(tuple(means.tolist()), len(table), float(denoised(means.std(ddof=1), abs(means.mean()))))
+
+
+def _whole_repeats(scores: ItemScores) -> Floats | None:
+    """Items by the commonest number of repeats, of the items scored in each of those, so that no gap moves a score."""
     repeated = scores.attempts[scores.attempts > 1]
     if not len(repeated):
         return None
@@ -63,10 +120,7 @@ def run_spread(scores: ItemScores) -> RunSpread | None:
     starts = (np.cumsum(scores.attempts) - scores.attempts)[scores.attempts >= repeats]
     table = scores.values[starts[:, None] + np.arange(repeats)]
     table = table[~np.isnan(table).any(axis=1)]
-    if not len(table):
-        return None
-    means = table.mean(axis=0)
-    return RunSpread(tuple(means.tolist()), len(table), float(denoised(means.std(ddof=1), abs(means.mean()))))
+    return table if len(table) else None
 
 
 def pass_at_k(

@@ -1,4 +1,4 @@
-"""The four ways in which a score can be known. A sample's arrays must not change once it is made."""
+"""The five ways in which a score can be known. A sample's arrays must not change once it is made."""
 
 import math
 from collections.abc import Sequence
@@ -9,8 +9,9 @@ from typing import TypeVar, cast
 import numpy as np
 
 from ..domain.items import Floats, Integers
+from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import UNIT, Bounds
-from .moments import Design, Moments, weighted_mean
+from .moments import Design, Moments, pooled_subjects, weighted_mean
 from .sums import UNBOUNDED, SumLayout, item_moments, item_sums
 
 
@@ -27,6 +28,14 @@ class ItemSample:
     pass_fail: bool
     clusters: Integers | None = None
     subjects: Integers | None = None
+    # The lowest and highest score of the whole run, where `means` are only some of its items.
+    observed: Bounds | None = None
+
+    @cached_property
+    def extremes(self) -> Bounds:
+        """The range, or else the observed one."""
+        observed = self.bounds or self.observed
+        return observed or (np.fmin.reduce(self.means, initial=np.inf), np.fmax.reduce(self.means, initial=-np.inf))
 
     @cached_property
     def moments(self) -> Moments:
@@ -85,13 +94,40 @@ class Summary:
         return moments._replace(variance=variance, ordinary=variance, size=min(size, self.n or math.inf))
 
 
+@dataclass(frozen=True)
+class FixedItems:
+    """A score on n items that are taken as given, so that only the noise of their repeats is left."""
+
+    value: float
+    bounds: Bounds | None
+    n: int
+    # NaN unless every item has two scored repeats.
+    variance: float
+    # The attempts behind it, and the degrees of freedom of its variance.
+    attempts: float
+    df: float
+
+    @cached_property
+    def moments(self) -> Moments:
+        if self.bounds:
+            design, variance, df = Design.FIXED_ITEMS, self.variance, math.inf
+        else:
+            design, variance, df = Design.UNBOUNDED, self.variance or math.nan, self.df
+        low, high = self.bounds or UNBOUNDED
+        return Moments(self.value, low, high, design, float(self.n), variance, self.attempts, df, self.variance)
+
+
 @dataclass(frozen=True, eq=False)
 class Composite:
-    """A weighted mean of independent parts, each rescaled to 0 to 1 by its own bounds, then mapped onto `bounds`."""
+    """A weighted mean of parts, each rescaled to 0 to 1 by its own bounds, then mapped onto `bounds`."""
 
     parts: Sequence["Sample"]
     weights: Sequence[float]
     bounds: Bounds = UNIT
+    # The correlation of each two parts that share questions. Without it the parts are independent.
+    overlap: Floats | None = None
+    # Whether the parts are subjects of one benchmark, which may have as little as one item each.
+    of_subjects: bool = False
 
     def __post_init__(self) -> None:
         if not self.parts or len(self.parts) != len(self.weights):
@@ -109,11 +145,14 @@ class Composite:
     @cached_property
     def moments(self) -> Moments:
         parts = on_unit_scale(Moments.stack([part.moments for part in self.parts]))
+        is_counted = self.of_subjects and (parts.design <= Design.GRADED).all()
+        if is_counted and not as_in_1_0(MethodChange.SUBJECTS):
+            parts = pooled_subjects(parts, parts.variance * parts.count**2)
         low, high = self.bounds
-        return weighted_mean(parts, self.shares, *UNIT).mapped(high - low, low)
+        return weighted_mean(parts, self.shares, *UNIT, self.overlap).mapped(high - low, low)
 
 
-Sample = ItemSample | Proportion | Summary | Composite
+Sample = ItemSample | Proportion | Summary | FixedItems | Composite
 SomeSample = TypeVar("SomeSample", bound=Sample)
 
 

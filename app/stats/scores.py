@@ -15,10 +15,21 @@ from .samples import Composite, Sample
 
 PADDED_METHODS = {
     Design.GRADED: Method.PADDED,
+    Design.FIXED_ITEMS: Method.THESE_ITEMS,
     Design.CLUSTERED: Method.PADDED_CLUSTERED,
     Design.COMPOSITE: Method.PADDED_COMPOSITE,
     Design.APPROXIMATE: Method.PADDED_APPROXIMATE,
 }
+_GUARDED_METHODS = {
+    Design.GRADED: Method.GUARDED,
+    Design.CLUSTERED: Method.GUARDED_CLUSTERED,
+    Design.UNBOUNDED: Method.GUARDED_APPROXIMATE,
+}
+
+
+def bounded_method(difference: Moments) -> Method:
+    """Of a difference that is neither pass/fail nor normal, and has a range, if only an observed one."""
+    return (_GUARDED_METHODS if np.isfinite(difference.guard) else PADDED_METHODS)[Design(int(difference.design))]
 
 
 def estimate(sample: Sample, inference: Inference) -> Estimate:

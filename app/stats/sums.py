@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..domain.items import Floats, Integers
+from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import Bounds
-from .moments import ROUNDING, Design, Moments, Numbers, denoised, weighted_mean
+from .moments import ROUNDING, Design, Moments, Numbers, denoised, pooled_subjects, weighted_mean
 
 UNBOUNDED: Bounds = (-math.inf, math.inf)
 # However independent its items look, a cluster is never trusted to have less than this correlation within it.
 LEAST_CORRELATION = 0.3
+# The same for a failure that was not seen, which is more likely than noise is to take a whole cluster.
+FAILURE_CORRELATION = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,11 @@ class SumLayout:
         if self.clusters is not None:
             return Design.CLUSTERED
         return Design.BINOMIAL if self.pass_fail and self.bounds == (0, 1) else Design.GRADED
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether a paired difference gets the guarded interval."""
+        return self.design not in (Design.BINOMIAL, Design.COMPOSITE)
 
     @cached_property
     def overlap(self) -> float:
@@ -78,7 +86,7 @@ def item_sums(scores: Floats, layout: SumLayout, magnitude: float = 0.0) -> Sums
     noise = count * (ROUNDING * (np.abs(mean) + magnitude)) ** 2
     squares = np.where(squares > noise, squares, 0.0)
     if layout.clusters is None:
-        return Sums(count, mean, squares, _totals(residuals**2 * residuals, subjects) if layout.bounds is None else 0.0)
+        return Sums(count, mean, squares, _totals(residuals**2 * residuals, subjects) if layout.is_guarded else 0.0)
 
     cells = dense_codes(layout.clusters[scored])
     owners = None
@@ -118,14 +126,15 @@ def item_moments(sums: Sums, layout: SumLayout, low: Numbers, high: Numbers) -> 
         # The ordinary clustered error is CR1, with G/(G − 1); the interval's is CR2 (Bell and McCaffrey 2002).
         ordinary = sums.cluster_squares * sums.clusters / df / count**2
         variance = np.where(df > 0, sums.adjusted_squares / count**2, np.nan)
-        most = count / (1 + LEAST_CORRELATION * (sums.crowding / count - 1))
-        size = np.fmin(sums.squares / count / variance, most)
+        size = np.fmin(sums.squares / count / variance, effective_items(sums, LEAST_CORRELATION))
     null_variance = variance + sums.mean**2 / count
     third = sums.cubes / count**3
     moments = Moments(
         sums.mean, low, high, layout.design, sums.count, variance, size, df, ordinary, third, null_variance
     )
     if layout.subjects is not None:
+        if layout.clusters is None and not as_in_1_0(MethodChange.SUBJECTS):
+            moments = pooled_subjects(moments, sums.squares)
         present = sums.count > 0
         weights = present / present.sum(axis=0)
         moments = weighted_mean(moments, weights, low, high)._replace(design=layout.design)
@@ -137,10 +146,15 @@ def item_moments(sums: Sums, layout: SumLayout, low: Numbers, high: Numbers) -> 
                 size=moments.size / overlap,
                 df=np.maximum(moments.df / overlap, 1.0),
             )
-    if layout.bounds is None:
-        # With no range to pad towards, scores that never vary say nothing of how far they might.
-        moments = moments._replace(variance=np.where(moments.variance > 0, moments.variance, np.nan))
-    return moments
+    # With no range to pad towards, scores that never vary say nothing of how far they might.
+    has_reach = (moments.variance > 0) | (np.isfinite(high) & (high > low))
+    return moments._replace(variance=np.where(has_reach, moments.variance, np.nan))
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def effective_items(sums: Sums, correlation: float) -> Numbers:
+    """Of items in clusters, by Kish's (1965) design effect."""
+    return sums.count / (1 + correlation * (np.divide(sums.crowding, sums.count) - 1))
 
 
 def dense_codes(labels: Integers) -> Integers:

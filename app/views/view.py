@@ -40,6 +40,11 @@ class View(BaseModel):
         return False
 
     @property
+    def shows_classes(self) -> bool:
+        """Whether anything on the page rests on the recall of each class."""
+        return False
+
+    @property
     @abstractmethod
     def title(self) -> str: ...
 

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
-from ..analysis.sentences import pipeline_sentences, tags_sentence
+from ..analysis.sentences import level_mark, pipeline_sentences, tags_sentence, training_sentence
 from ..domain import conditions, units
 from ..domain.items import SUBJECT
 from ..domain.language import LANGUAGES, _, current_language, translations
@@ -125,6 +125,8 @@ templates.globals.update(
     STYLESHEETS=STYLESHEETS,
     pipeline_sentences=pipeline_sentences,
     tags_sentence=tags_sentence,
+    training_sentence=training_sentence,
+    level_mark=level_mark,
     direction_choices=_direction_choices,
     zip=zip,
     CONDITION_KINDS=conditions.KINDS,

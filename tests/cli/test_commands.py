@@ -1,13 +1,17 @@
 """`import`, `runs`, `leaderboard` and `compare`."""
 
 import json
+import shutil
 import subprocess
 import sys
 
 import httpx
 import pytest
 
+from tests.clients import client_on
 from tests.sample_files import CONTROLLED, TABLES
+from tests.store.test_corrected_methods import DATABASE as HARD_CASES
+from tests.store.test_corrected_methods import link_of
 from tests.uploads import STATED, get_json
 
 LM_EVAL = CONTROLLED / "lm-eval"
@@ -118,3 +122,21 @@ def test_a_name_is_neither_markup_nor_a_control_code_in_the_terminal(evalmargin,
 def test_help_loads_nothing_heavy():
     script = "import sys, app.cli; print({'numpy', 'pydantic', 'sqlalchemy', 'fastapi', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_errors_that_cannot_count_as_failures_do_not_pass_the_gate(evalmargin, tmp_path):
+    for name, gap in (("old", 1000), ("next", 20)):
+        rows = (f"{name},quiz,{item},{2 + item % 8 if item % gap != 7 else ''}" for item in range(200))
+        (tmp_path / f"{name}.csv").write_text("\n".join(["model,benchmark,item_id,score", *rows]))
+    command = ["compare", tmp_path / "old.csv", tmp_path / "next.csv", *ALL_STATED, *GATE, "--errors=fail"]
+    assert [evalmargin(*command, *more).code for more in ([], ["--allow-unverified"])] == [4, 4]
+    assert evalmargin(*command, "--set=range=1..10").code == 1
+
+
+def test_verify_says_which_method_has_been_corrected_since(evalmargin, tmp_path):
+    with client_on(f"sqlite:///{shutil.copy(HARD_CASES, tmp_path)}") as client:
+        evidence = client.get(f"{link_of(client, 'subjects')}/evidence.json").content
+    (tmp_path / "evidence.json").write_bytes(evidence)
+    done = evalmargin("verify", tmp_path / "evidence.json")
+    assert done.code == 0 and "next is better than old" in done.out and "a mean of subjects were too narrow" in done.out
+    assert "today's methods find: next cannot be told apart from old" in done.out

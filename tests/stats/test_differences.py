@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy.stats import ttest_ind, ttest_rel
+from scipy.stats import ttest_ind
 
 from app import stats
 from app.domain.estimates import Estimate, Method
@@ -19,19 +19,16 @@ def graded(scores, bounds=(0, 1), **labels):
     return ItemSample(np.array(scores, dtype=float), bounds, False, **labels)
 
 
-@pytest.mark.parametrize(
-    ("paired", "method", "expected"),
-    [(True, Method.PAIRED_T, ttest_rel(NEW, BASE)), (False, Method.WELCH, ttest_ind(NEW, BASE, equal_var=False))],
-)
-def test_unbounded_differences_are_students(paired, method, expected):
-    contrast = stats.compare(graded(BASE, None), graded(NEW, None), paired, USUAL)
-    assert (contrast.difference.method, contrast.p_value) == (method, pytest.approx(expected.pvalue))
+def test_unpaired_unbounded_differences_are_welchs():
+    contrast = stats.compare(graded(BASE, None), graded(NEW, None), False, USUAL)
+    expected = ttest_ind(NEW, BASE, equal_var=False)
+    assert (contrast.difference.method, contrast.p_value) == (Method.WELCH, pytest.approx(expected.pvalue))
     assert (contrast.difference.low, contrast.difference.high) == pytest.approx(tuple(expected.confidence_interval()))
 
 
 def test_runs_pair_on_the_items_that_both_scored():
     contrast = stats.compare(graded([*BASE, math.nan, 1]), graded([*NEW, 0, math.nan]), True, USUAL)
-    assert (contrast.difference.n, contrast.p_value) == (10, pytest.approx(0.633965609903))
+    assert contrast.difference.n == 10 and contrast == stats.compare(graded(BASE), graded(NEW), True, USUAL)
 
 
 def test_runs_that_share_no_item_have_no_paired_difference():
@@ -42,7 +39,7 @@ def test_runs_that_share_no_item_have_no_paired_difference():
 
 def test_rounding_error_is_neither_a_difference_nor_a_variance():
     assert stats.compare(graded([0.3] * 9), graded([0.1 + 0.2] * 9), True, Inference(normal=True)).p_value == 1
-    assert stats.compare(graded(BASE, None), graded(BASE + 0.1, None), True, USUAL).p_value is None
+    assert stats.compare(graded(BASE, None), graded(BASE + 0.1, None), True, USUAL).difference.stderr == 0
 
 
 def test_a_billion_items_keep_their_limits():
@@ -126,13 +123,13 @@ def test_rank_ranges_count_the_runs_shown_better_and_worse():
     scores = np.array([3.0, 2.0, 1.0])
     p = np.array([[math.nan, 0.5, 0.02], [0.5, math.nan, 0.04], [0.02, 0.04, math.nan]])
     board = Pairwise(scores[:, None] - scores, p)
-    assert stats.rank_ranges(board, 0.05, True) == [RankRange(1, 2), RankRange(1, 3), RankRange(3, 3)]
-    assert stats.rank_ranges(board, 0.05, False) == [RankRange(2, 3), RankRange(1, 3), RankRange(1, 1)]
-    assert stats.rank_ranges(board, 0.05, True, simultaneous=True) == [RankRange(1, 3)] * 3
+    assert stats.rank_ranges(stats.outcomes(board, 0.05, True)) == [RankRange(1, 2), RankRange(1, 3), RankRange(3, 3)]
+    assert stats.rank_ranges(stats.outcomes(board, 0.05, False)) == [RankRange(2, 3), RankRange(1, 3), RankRange(1, 1)]
+    assert stats.rank_ranges(stats.outcomes(board, 0.05, True, simultaneous=True)) == [RankRange(1, 3)] * 3
 
 
 @pytest.mark.parametrize("runs", [0, 1])
 @pytest.mark.parametrize("simultaneous", [False, True])
 def test_a_board_too_small_for_a_pair_still_ranks(runs, simultaneous):
     board = stats.pairwise([Proportion(0.5, 10)] * runs, np.ones((runs, runs), dtype=bool), USUAL)
-    assert stats.rank_ranges(board, 0.05, True, simultaneous) == [RankRange(1, 1)] * runs
+    assert stats.rank_ranges(stats.outcomes(board, 0.05, True, simultaneous)) == [RankRange(1, 1)] * runs

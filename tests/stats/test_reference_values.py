@@ -10,9 +10,10 @@ import pytest
 from app import stats
 from app.domain.estimates import Method
 from app.domain.items import ItemScores
-from app.stats import Composite, Inference, ItemSample, Proportion
+from app.domain.method_changes import methods_of_1_0
+from app.stats import Composite, Experiment, Inference, ItemSample, Proportion, RepeatOutlook
+from app.stats import power as textbook
 from app.stats.pairing import pair
-from app.stats.power import RepeatOutlook
 
 CASES = json.loads((Path(__file__).parents[1] / "data" / "reference-values.json").read_text(encoding="utf-8"))["cases"]
 USUAL = Inference()
@@ -95,7 +96,9 @@ def repeats(given):
 
 def paired_graded(given):
     base, new = (graded(given[side], given.get("clusters")) for side in ("base", "new"))
-    contrast = stats.compare(base, new, True, USUAL)
+    # These values are of the padded interval, by which shares of that release are still verified.
+    with methods_of_1_0():
+        contrast = stats.compare(base, new, True, USUAL)
     return padded(contrast.difference, pair(base, new, True).at(1.0)) | {"p": contrast.p_value}
 
 
@@ -113,14 +116,15 @@ def pass_k(given):
 
 def power(given):
     if "unpaired_rate" in given:
-        variance = stats.unpaired_variance(given["unpaired_rate"])
-        return {"items_per_run": stats.items_needed(given["delta"], variance, USUAL)}
+        variance = textbook.unpaired_variance(given["unpaired_rate"])
+        return {"items_per_run": textbook.items_needed(given["delta"], variance, USUAL)}
     if "delta" in given:
-        unrounded = (stats.detectable_difference(1, given["omega2"], USUAL) / given["delta"]) ** 2
-        return {"textbook_n": unrounded, "printed": stats.items_needed(given["delta"], given["omega2"], USUAL)}
+        unrounded = (textbook.detectable_difference(1, given["omega2"], USUAL) / given["delta"]) ** 2
+        return {"textbook_n": unrounded, "printed": textbook.items_needed(given["delta"], given["omega2"], USUAL)}
     between, within, repeats = given["omega2"], 2 * given["within_var_each"], given["K"]
-    detectable = stats.detectable_difference(given["n"], between + within / repeats, USUAL)
-    assert RepeatOutlook(between, within, within).repeats_needed(detectable + 1e-9, given["n"], USUAL) == repeats
+    detectable = textbook.detectable_difference(given["n"], between + within / repeats, USUAL)
+    experiment = Experiment.assumed(between, None, True, False, 1, 0).with_items(given["n"])
+    assert RepeatOutlook(between, within, within).repeats_needed(experiment, detectable + 1e-9, NORMAL) == repeats
     return {"textbook_mde": detectable, "printed": math.floor(detectable * 1000) / 1000}
 
 
@@ -146,7 +150,7 @@ def report_figures(given):
 
 def normal_half_width(given):
     estimate = stats.estimate(Proportion(given["p"], given["n"]), NORMAL)
-    planned = stats.half_width(given["n"], given["p"] * (1 - given["p"]), USUAL)
+    planned = textbook.half_width(given["n"], given["p"] * (1 - given["p"]), USUAL)
     return {"wald_half_width_points": 100 * (estimate.high - estimate.value), "printed": round(100 * planned, 1)}
 
 

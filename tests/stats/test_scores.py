@@ -75,7 +75,7 @@ def test_a_subject_weighted_mean_is_the_composite_of_its_subjects():
     sample = ItemSample(SCORES, (0, 1), False, subjects=np.array([4, 4, 4, 9, 9, 9, 9, 9, 9, 9]))
     parts = [ItemSample(part, (0, 1), False) for part in (SCORES[:3], SCORES[3:])]
     assert stats.estimate(sample, USUAL).value == pytest.approx((2.5 / 3 + 5.5 / 7) / 2)
-    assert limits(sample) == pytest.approx(limits(Composite(parts, [1, 1])))
+    assert limits(sample) == pytest.approx(limits(Composite(parts, [1, 1], of_subjects=True)))
 
 
 def test_exact_translations_of_each_question_add_no_precision():

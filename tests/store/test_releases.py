@@ -26,6 +26,8 @@ pytestmark = pytest.mark.both_databases
 RELEASES = sorted(path.parent for path in (Path(__file__).parents[1] / "data/releases").glob(f"*/{ANSWERS}"))
 # A number that is computed anew may differ in its last digits on another processor. A share's may not.
 ROUNDING = 1e-9
+# Live answers that were wrong then.
+CORRECTED_SINCE = {"1.0": [".detectable_difference was"]}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -80,7 +82,9 @@ def assert_as_it_was(client, release):
     assert client.get("/api/v1/runs").status_code == 401
     assert sign_in(client, "admin").status_code == 303
     answers = answers_of(release)
-    assert list(changes(answers, {address: client.get(address).json() for address in answers})) == []
+    changed = changes(answers, {address: client.get(address).json() for address in answers})
+    corrected = CORRECTED_SINCE.get(release.name, ())
+    assert [each for each in changed if not any(place in each for place in corrected)] == []
 
 
 def test_an_earlier_database_gives_the_same_answers(opened, release):

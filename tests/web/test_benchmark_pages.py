@@ -5,7 +5,9 @@ import io
 import math
 import re
 
+import numpy as np
 import pytest
+from scipy.stats import multinomial
 
 from app.sharing.verifying import verify_evidence
 from tests.boards import pass_fail, text_of, upload_subjects
@@ -45,8 +47,12 @@ def test_cost_names_the_cheapest_run_level_with_the_leader_and_those_that_are_be
 def test_quality_gives_the_detectable_difference_and_the_separated_neighbours(client):
     upload_items(client, {name: pass_fail(passes, 100) for name, passes in zip("abcd", (80, 78, 68, 48), strict=True)})
     view = get_json(client, QUALITY)
-    # The middle pair disagrees on 10 of 100 items, all one way. 1.96 + 0.8416 is the reach at 80% power.
-    assert view["detectable_difference"] == pytest.approx(2.80159 * math.sqrt((0.1 - 0.1**2) / 100), rel=1e-4)
+    # The middle pair's differences have a variance of 0.09. McNemar's test must find the gap 80% of the time.
+    gap = view["detectable_difference"]
+    gained, lost = np.mgrid[:40, :40]
+    chances = [(0.09 + gap**2 + gap) / 2, (0.09 + gap**2 - gap) / 2, 0.91 - gap**2]
+    outcomes = multinomial.pmf(np.stack([gained, lost, 100 - gained - lost], axis=-1), 100, chances)
+    assert outcomes[gained - lost > 1.96 * np.sqrt(gained + lost)].sum() == pytest.approx(0.8, abs=0.015)
     assert (view["adjacent_pairs"], view["separated_alone"], view["separated_in_ranking"]) == (3, 2, 2)
     assert view["counts"]["by_kind"] == {"reversed": 0, "nobody_passes": 20, "everyone_passes": 48}
 

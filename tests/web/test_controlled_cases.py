@@ -37,7 +37,7 @@ def test_items_that_errored_in_one_run_are_left_out_of_the_pairing_with_a_notice
     large, flaky = (upload_controlled(client, f"inspect/{name}") for name in ("large", "flaky"))
     result = get_json(client, "/api/v1/compare", base=large, new=flaky)
     assert (result["paired"], result["difference"]["n"], result["items"]["unmatched"]) == (True, 55, 5)
-    assert result["difference"]["method"] == "padded-clustered"
+    assert result["difference"]["method"] == "t-guarded-clustered"
     assert result["difference"]["value"] == pytest.approx(result["new"]["value"] - result["base"]["value"])
     assert {"paired_on_shared", "errored_items"} <= set(codes(result))
 

@@ -26,6 +26,40 @@ MIX_REVERSAL = NoticeKind(
     N_("The runs had different mixes of {label}. At a common mix, the gap between their scores has the opposite sign."),
     N_("Rerun them on the same items."),
 )
+MIX_DECIDES = NoticeKind(
+    "mix_decides",
+    Severity.SERIOUS,
+    N_("mix decides it"),
+    N_("The runs had different mixes of {label}. At a common mix, the verdict is another."),
+    N_("Rerun them on the same items."),
+)
+CONSISTENT_DIRECTION = NoticeKind(
+    "consistent_direction",
+    Severity.WARNING,
+    N_("consistent direction"),
+    N_(
+        "The new run is better on {better:,} items and worse on {worse:,}, which is more one-sided than chance allows "
+        "({p}). That shows a direction, but is no verdict on the mean."
+    ),
+    variants={
+        "clusters": N_(
+            "The new run is better on {better:,} clusters and worse on {worse:,}, which is more one-sided than chance "
+            "allows ({p}). That shows a direction, but is no verdict on the mean."
+        )
+    },
+)
+RESOLVED_ON_THESE_ITEMS = NoticeKind(
+    "resolved_on_these_items",
+    Severity.WARNING,
+    N_("differs on these items"),
+    N_("On these very items, the repeats do show a difference: {change} {interval}. It may not hold on others."),
+)
+CLASS_WORSE = NoticeKind(
+    "class_worse",
+    Severity.WARNING,
+    N_("worse on a class"),
+    N_("The new run's recall is shown to be lower on: {classes}."),
+)
 WORSE_SLICES = NoticeKind(
     "worse_slices",
     Severity.WARNING,

@@ -78,6 +78,7 @@ PARTIAL_RUN = NoticeKind(
     N_("partial"),
     N_("{model} scored only {scored:,} of {expected:,} items, so it is not ranked."),
     N_("Run the missing items."),
+    {"attempts": N_("Only {scored:,} of {attempts:,} attempts by {model} have a score, so it is not ranked.")},
 )
 ERRORED_ITEMS = NoticeKind(
     "errored_items",
@@ -98,6 +99,58 @@ ERRORS_CHANGE_VERDICT = NoticeKind(
     N_("errors matter"),
     N_("The verdict depends on whether errors are left out or counted as failures."),
     N_("Rerun the items that errored."),
+)
+ERRORS_NOT_COUNTED = NoticeKind(
+    "errors_not_counted",
+    Severity.WARNING,
+    N_("errors not counted"),
+    N_("{metric} has no known range, and so no worst score. Errors cannot count as failures, and are left out."),
+    N_("State its range, such as 1..10."),
+)
+ON_THESE_ITEMS = NoticeKind(
+    "these_items_only",
+    Severity.WARNING,
+    N_("these items only"),
+    N_("Only the noise of repeats is counted. The result holds for these very items, and not for others like them."),
+)
+NEEDS_REPEATS = NoticeKind(
+    "needs_repeats",
+    Severity.WARNING,
+    N_("no interval"),
+    N_("An interval on these very items needs two scored repeats of each, which {model} does not have."),
+    N_("Ask about items like these instead."),
+)
+POOLED_RUNS_DIFFER = NoticeKind(
+    "pooled_runs_differ",
+    Severity.WARNING,
+    N_("pooled runs differ"),
+    N_(
+        "The runs pooled in {model} differ by more than their noise, as separately trained models do. "
+        "The interval covers their average, and not what one more run would score."
+    ),
+    N_("To judge a training recipe, compare several trainings of each."),
+)
+MAJORITY_CLASS = NoticeKind(
+    "majority_class",
+    Severity.WARNING,
+    N_("one class dominates"),
+    N_("Always answering “{name}” would score {baseline}, so this score can hide missing every other class."),
+    N_("Look at each class's recall."),
+)
+SHARED_QUESTIONS = NoticeKind(
+    "shared_questions",
+    Severity.WARNING,
+    N_("shared questions"),
+    N_(
+        "These benchmarks share questions, or versions of them: {benchmarks}. "
+        "Those weigh more than once in the total, and its interval is widened to allow for that."
+    ),
+    variants={
+        "suspected": N_(
+            "The same item ids are hard in these benchmarks, so they may share questions: {benchmarks}. "
+            "If they do, the interval over all benchmarks together is too narrow."
+        )
+    },
 )
 MISSING_N = NoticeKind(
     "missing_n",

@@ -1,6 +1,6 @@
 """A notice is a stable code and parameters. Its sentence is written when it is read, in the reader's language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, JsonValue, computed_field
@@ -28,7 +28,8 @@ class Notice(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def message(self) -> str:
-        return self._written(CATALOGUE[self.code].sentence)
+        kind = CATALOGUE[self.code]
+        return self._written(next((its for name, its in kind.variants.items() if name in self.params), kind.sentence))
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -63,6 +64,8 @@ class NoticeKind:
     title: str
     sentence: str
     remedy: str | None = None
+    # Each takes the sentence's place where the notice has the parameter that it is filed under.
+    variants: dict[str, str] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         if CATALOGUE.setdefault(self.code, self) is not self:

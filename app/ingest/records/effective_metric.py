@@ -3,13 +3,16 @@
 import math
 from decimal import Decimal
 
+import numpy as np
+
 from ...domain.conditions import NOT_APPLICABLE, Conditions
 from ...domain.errors import AnswerNeeded, InputError
 from ...domain.items import scaled
 from ...domain.language import _
 from ...domain.limits import LARGEST_SCORE
-from ...domain.metrics import UNIT, Aggregate, Bounds, CountBasis, Metric, MetricKind
+from ...domain.metrics import UNIT, Aggregate, Bounds, CountBasis, Metric, MetricKind, majority_baseline
 from ...domain.notices import Notice, NoticeKind
+from ...domain.notices.comparing import MAJORITY_CLASS
 from ...domain.notices.importing import (
     DIRECTION_ASSUMED,
     OUT_OF_RANGE,
@@ -25,7 +28,7 @@ from ...domain.spelled import direction_text, range_text
 from ...domain.statements import Statement, Statements, Via
 from ...importers.directions import direction_of, direction_of_benchmark
 from ...importers.known_metrics import known_metric
-from ...importers.parsed import UNNAMED_METRIC
+from ...importers.parsed import UNNAMED_METRIC, guessed_range
 
 # The two-sided 95% point of the normal distribution.
 Z_95 = 1.959963984540054
@@ -48,15 +51,22 @@ class EffectiveMetric:
         name = self._name()
         self._power = self._power_of_ten()
         self._lowest, self._highest = scaled(read.lowest, self._power), scaled(read.highest, self._power)
+        self._guessed_bounds: Bounds | None = None
         bounds = self._bounds(name)
         kind = self._kind(bounds)
+        if read.classes:
+            self._notice(
+                MAJORITY_CLASS(name=next(iter(read.classes)), baseline=f"{majority_baseline(read.classes):.1%}")
+            )
         self.metric = Metric(
             name=name,
             kind=kind,
             bounds=bounds,
+            guessed_bounds=self._guessed_bounds,
             higher_is_better=self._higher_is_better(name, imported_name, benchmark),
             attempted=read.attempted,
             reported=self._with_spread(self._with_count(read.reported and _rescaled(read.reported, self._power)), kind),
+            classes=read.classes,
             notices=self._notices,
             stored_as=None if name == read.name else read.name,
             power_of_ten=self._power,
@@ -145,7 +155,10 @@ class EffectiveMetric:
             if declared:
                 self._notice(OUT_OF_RANGE(metric=name, low=declared[0], high=declared[1]))
         elif read.per_item and known is None and self._holds(UNIT):
-            return UNIT
+            if guessed_range(np.array([self._lowest, self._highest])):
+                return UNIT
+            self._guessed_bounds = UNIT
+            self._notice(RANGE_UNKNOWN(metric=name))
         # A corpus score's interval comes from its standard error, which a range would not improve.
         elif known is None and read.kind is not MetricKind.CORPUS:
             self._notice(RANGE_UNKNOWN(metric=name))

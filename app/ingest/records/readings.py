@@ -119,6 +119,7 @@ def metric_reading(parsed: ParsedMetric, items: ItemSet | None) -> tuple[MetricR
         scale=None if all_or_nothing and highest in (0, 1) and parsed.scale == 1 else parsed.scale,
         conditions=conditions,
         reported=parsed.reported,
+        classes=parsed.classes,
         plus_minus=parsed.plus_minus,
         attempted=0 if scores is None else scores.attempted,
         lowest=lowest,

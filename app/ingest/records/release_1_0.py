@@ -125,6 +125,7 @@ class _Separation:
             self._before_edits("direction", direction_text(metric.higher_is_better), name) == "higher",
             dict(self._conditions(metric.conditions, metric)),
             _as_read(metric.notices),
+            classes=metric.classes,
         )
         # It was not kept which numbers were percentages, but for those that were only guessed to be.
         parsed.scale = 100 if any(notice.code == READ_AS_PERCENT.code for notice in metric.notices) else None

@@ -6,23 +6,18 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from ...analysis.comparability import doubted
+from ...analysis.errored import check_pair_errors
 from ...analysis.pairs import PairQuery, load_pair
 from ...analysis.queries import DEFAULT_LEVEL, ConditionKeys, CutQuery, Errors, Name, Reason
 from ...analysis.statuses import Status
 from ...domain.errors import InputError
 from ...domain.language import _
 from ...domain.metrics import UNIT, MetricKind
+from ...domain.options import parse_range
 from ...domain.units import Units
-from ...stats import (
-    Inference,
-    design_effect,
-    detectable_difference,
-    discordant_variance,
-    half_width,
-    items_needed,
-    pair_variance,
-    unpaired_variance,
-)
+from ...stats import Experiment, Inference
+from ...stats.power import discordant_variance, unpaired_variance
 from ...store.database import Transaction
 
 CURVE_SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
@@ -50,6 +45,7 @@ class PlanQuery(CutQuery):
     rate: Number | None = Field(None, gt=0, lt=1, description="Two unpaired pass rates lie near this.")
     discordance: Number | None = Field(None, gt=0, le=1, description="The share of items that two runs disagree on.")
     variance: Number | None = Field(None, gt=0, le=1e18, description="Of the per-item differences.")
+    range: Name | None = Field(None, description="With `variance`, the range of the scores, such as `1..10`.")
     base: Name | None = Field(None, description="With `new`, stored runs to take the variance from.")
     new: Name | None = None
     metric: Name | None = None
@@ -60,6 +56,7 @@ class PlanQuery(CutQuery):
     n: int | None = Field(None, ge=1, le=10**12, description="The items that you have, for what they can detect.")
     cluster_size: Number = Field(1, ge=1, le=1e6, description="Items that share one passage or source.")
     correlation: Number = Field(0, ge=0, le=1, description="Between the items of one cluster.")
+    method: Literal["auto", "normal"] = Field("auto", description="`normal` gives the textbook's approximation.")
     power: Number = Field(0.8, ge=0.5, le=0.9999)
     level: Number = Field(DEFAULT_LEVEL, ge=0.5, le=0.9999)
 
@@ -68,9 +65,10 @@ class Reach(BaseModel):
     """What so many items can show."""
 
     n: int
-    detectable: float
+    # These are null where so few items can show nothing.
+    detectable: float | None
     # Of the difference's interval.
-    half_width: float
+    half_width: float | None
 
 
 class PlannedRuns(BaseModel):
@@ -96,7 +94,7 @@ class Plan(BaseModel):
 
 @dataclass(frozen=True)
 class _Basis:
-    variance: float
+    experiment: Experiment
     units: Units
     delta: float | None
     n: int | None
@@ -108,18 +106,23 @@ def plan(tx: Transaction, query: PlanQuery) -> Plan:
     basis = _from_runs(tx, query) if design == "runs" else _from_assumptions(query)
     if basis.delta is None and basis.n is None:
         raise InputError(_("Name the difference to detect, or the number of items that you have."), field="delta")
-    inference = Inference(query.level)
-    items = None if basis.delta is None else items_needed(basis.delta, basis.variance, inference, query.power)
+    experiment, inference = basis.experiment, Inference(query.level, normal=query.method == "normal")
+    if basis.delta and basis.delta >= experiment.difference.high:
+        size = basis.units.change(float(experiment.difference.high), signed=False)
+        message = _("These scores lie within {size} of each other. Name a smaller difference.", size=size)
+        raise InputError(message, field="delta")
+    items = None if basis.delta is None else experiment.items_needed(basis.delta, inference, query.power)
 
     def reach(n: int) -> Reach:
-        detectable = detectable_difference(n, basis.variance, inference, query.power)
-        return Reach(n=n, detectable=detectable, half_width=half_width(n, basis.variance, inference))
+        sized = experiment.with_items(n)
+        detectable = sized.detectable_difference(inference, query.power)
+        return Reach(n=n, detectable=detectable, half_width=sized.half_width(inference))
 
     return Plan(
         items=items,
         delta=basis.delta,
         design=design,
-        variance=basis.variance,
+        variance=experiment.variance or 0,
         at_n=reach(basis.n) if basis.n else None,
         curve=[reach(n) for n in sorted({*CURVE_SIZES, *filter(None, (items, basis.n))})],
         units=basis.units,
@@ -144,7 +147,10 @@ def _design(query: PlanQuery) -> Design:
 def _from_assumptions(query: PlanQuery) -> _Basis:
     units = Units(metric="score", kind=MetricKind.PROPORTION, bounds=UNIT, higher_is_better=True)
     if query.variance is not None:
-        variance, units = query.variance, units.model_copy(update={"kind": MetricKind.GRADED, "bounds": None})
+        bounds = parse_range(query.range) if query.range else None
+        variance, units = query.variance, units.model_copy(update={"kind": MetricKind.GRADED, "bounds": bounds})
+        if bounds and variance > (bounds[1] - bounds[0]) ** 2:
+            raise InputError(_("Scores within this range cannot vary so much."), field="variance")
     elif (query.delta or 0) >= 1:
         raise InputError(_("Two pass rates differ by less than 1. For 3 points, type 3% or 0.03."), field="delta")
     elif query.discordance is not None:
@@ -154,7 +160,10 @@ def _from_assumptions(query: PlanQuery) -> _Basis:
         variance = discordant_variance(query.discordance, query.delta or 0)
     else:
         variance = unpaired_variance(query.rate or 0)
-    return _Basis(variance * design_effect(query.cluster_size, query.correlation), units, query.delta, query.n)
+    span = units.bounds[1] - units.bounds[0] if units.bounds else None
+    clusters = query.cluster_size, query.correlation
+    experiment = Experiment.assumed(variance, span, query.rate is None, query.variance is None, *clusters)
+    return _Basis(experiment, units, query.delta, query.n)
 
 
 def _from_runs(tx: Transaction, query: PlanQuery) -> _Basis:
@@ -162,8 +171,8 @@ def _from_runs(tx: Transaction, query: PlanQuery) -> _Basis:
     pair = load_pair(tx, PairQuery.model_validate(query.params()))
     if not pair.assessment.allows_verdict:
         raise InputError(_("These runs cannot be compared, so no plan can be drawn from them."), field="design")
-    spread = pair_variance(*pair.samples, pair.paired)
-    if spread is None or spread.variance is None or spread.n is None:
+    experiment = Experiment.of(*pair.samples, pair.paired)
+    if experiment is None or experiment.n is None:
         raise InputError(
             _("These runs do not show how much their items vary. Type an assumption instead."), field="design"
         )
@@ -172,8 +181,8 @@ def _from_runs(tx: Transaction, query: PlanQuery) -> _Basis:
         base_model=pair.base.run.model,
         new_model=pair.new.run.model,
         benchmark=query.subject(pair.base.run.benchmark),
-        status=pair.assessment.status,
+        status=doubted(pair.assessment.status, check_pair_errors(pair).doubts),
         paired=pair.paired,
     )
     delta = query.delta or (DEFAULT_DELTA * (bounds[1] - bounds[0]) if bounds else None)
-    return _Basis(spread.variance, Units.of(pair.base.metric), delta, query.n or max(1, round(spread.n)), runs)
+    return _Basis(experiment, Units.of(pair.base.metric), delta, query.n or max(1, round(experiment.n)), runs)

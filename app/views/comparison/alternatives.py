@@ -6,7 +6,8 @@ from itertools import islice, product
 
 from pydantic import BaseModel
 
-from ...analysis.comparability import assess
+from ...analysis.comparability import assess, doubted
+from ...analysis.errored import check_pair_errors
 from ...analysis.measurements import Measurement
 from ...analysis.pairs import Pair, PairQuery, load_pair
 from ...analysis.statuses import Status
@@ -72,7 +73,7 @@ def _offer(pair: Pair, differing: Sequence[str]) -> Alternative:
         base=base.id,
         new=new.id,
         metric=pair.base.metric.name,
-        status=pair.assessment.status,
+        status=doubted(pair.assessment.status, check_pair_errors(pair).doubts),
         changed={each.key: each.base for each in pair.assessment.conditions if each.key in differing},
         base_measured_at=base.measured_at,
         new_measured_at=new.measured_at,

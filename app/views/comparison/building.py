@@ -2,9 +2,12 @@
 
 from functools import partial
 
+from ...analysis.classes import class_notices, classes_of
 from ...analysis.comparability import Group, WholeRuns
+from ...analysis.errored import check_pair_errors
 from ...analysis.expenses import ExpensePair, expenses_of, stored_mean
 from ...analysis.measurements import measure_unstored
+from ...analysis.narrower import direction_notices, on_these_items
 from ...analysis.pairs import (
     Pair,
     Sides,
@@ -19,7 +22,7 @@ from ...analysis.pairs import (
 from ...analysis.scores import counts_of, scored_run
 from ...domain.metrics import Metric
 from ...domain.notices import Notice, ranked
-from ...domain.notices.changes import MIX_REVERSAL, WORSE_SLICES
+from ...domain.notices.changes import WORSE_SLICES
 from ...domain.runs import Run, RunData
 from ...domain.units import MISSING, Units
 from ...stats import RelativeChanges, Verdict, relative_changes
@@ -28,7 +31,7 @@ from ..inputs import Context, Inputs, live_view
 from .alternatives import alternatives
 from .diffs import diffs
 from .failures import failure_counts, failure_notices, failure_rates
-from .mixes import Mix, mix
+from .mixes import Mix, mix, mix_notice
 from .outcomes import ItemChanges, Outcomes
 from .outlook import outlook
 from .query import CompareQuery
@@ -73,27 +76,27 @@ def compute_comparison(inputs: Inputs[ComparisonContext], query: CompareQuery) -
 
 def compare_pair(pair: Pair, query: CompareQuery, expenses: list[ExpensePair]) -> Comparison:
     """Needs no store, so the runs may be typed ones."""
-    assessment, inference, units = pair.assessment, pair.inference, Units.of(pair.base.metric)
+    errors = check_pair_errors(pair, query.margin)
+    assessment, inference, units = pair.assessment.doubting(errors.doubts), pair.inference, Units.of(pair.base.metric)
     base_run, new_run = scored_run(pair.base, inference), scored_run(pair.new, inference)
-    base_counts = counts_of(pair.base, inference, pair.samples[0])
-    new_counts = counts_of(pair.new, inference, pair.samples[1])
+    counted = pair.item_samples if pair.paired else pair.samples
+    base_counts, new_counts = counts_of(pair.base, inference, counted[0]), counts_of(pair.new, inference, counted[1])
     base_repeats, new_repeats = repeats_of(pair.base, inference), repeats_of(pair.new, inference)
     breakdown = Outcomes(pair).breakdown() if pair.paired else None
     items = ItemChanges.model_validate(breakdown.counts) if breakdown else None
 
     changes, failures, rates, sliced = RelativeChanges(None, None), None, None, None
     mixes: dict[str, Mix] = {}
-    if assessment.allows_verdict:
+    if pair.can_be_tested:
         changes = relative_changes(*pair.samples, pair.paired, inference, units.higher_is_better)
         failures, rates = failure_counts(base_counts, new_counts, units.higher_is_better), failure_rates(pair)
         sliced, mixes = _slices_and_mixes(pair, query)
-    reversals = [each for each in mixes.values() if each.reverses]
+    on_mixes = {label: notice for label, each in mixes.items() if (notice := mix_notice(each, pair))}
+    classes = classes_of(pair, inference)
 
-    notices = (
-        assessment.notices
-        + [MIX_REVERSAL(label=each.label) for each in reversals]
-        + pair_caveats(pair, pair.contrast.difference)
-    )
+    notices = [*assessment.notices, *on_mixes.values()]
+    notices += direction_notices(pair, inference) if pair.verdict is Verdict.UNRESOLVED else []
+    notices += class_notices(classes) + pair_caveats(pair, pair.contrast.difference)
     notices += failure_notices(pair, failures, rates) + _hidden_losses(pair, sliced)
     notices += repeat_notices(pair.base, base_repeats) + repeat_notices(pair.new, new_repeats)
     return Comparison(
@@ -113,6 +116,8 @@ def compare_pair(pair: Pair, query: CompareQuery, expenses: list[ExpensePair]) -
         p_value=pair.contrast.p_value,
         verdict=pair.verdict,
         margin_verdict=margin_met(pair.contrast.difference, query.margin, units),
+        errors_as_failures=errors.as_failures,
+        these_items=on_these_items(pair, inference),
         success_increase=changes.success_increase,
         failure_reduction=changes.failure_reduction,
         failures=failures,
@@ -120,7 +125,8 @@ def compare_pair(pair: Pair, query: CompareQuery, expenses: list[ExpensePair]) -
         items=items,
         breakdown=breakdown,
         slices=sliced,
-        mix=reversals[0] if reversals else mixes.get(sliced.label) if sliced else None,
+        mix=mixes[next(iter(on_mixes))] if on_mixes else mixes.get(sliced.label) if sliced else None,
+        classes=classes,
         base_repeats=base_repeats,
         new_repeats=new_repeats,
         expenses=expenses,
@@ -139,12 +145,12 @@ def compare_pair(pair: Pair, query: CompareQuery, expenses: list[ExpensePair]) -
 
 def _slices_and_mixes(pair: Pair, query: CompareQuery) -> tuple[Slices | None, dict[str, Mix]]:
     """Every label's mix is looked at, so that a reversal is found whichever label is on show."""
-    labels = slice_labels(pair)
+    labels = [] if query.these_items else slice_labels(pair)
     # A comparison on one slice is not sliced again: `slice_by` names the label of that slice.
     label = None if query.slice else chosen_label(pair, labels, query.slice_by)
     mixes = {each: found for each in sorted(labels, key=lambda each: each != label) if (found := mix(pair, each))}
     if not query.slice_by and not query.slice:
-        label = next((each for each in mixes if mixes[each].reverses), label)
+        label = next((each for each in mixes if mix_notice(mixes[each], pair)), label)
     return slices(pair, label, labels) if label else None, mixes
 
 

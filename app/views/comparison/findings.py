@@ -2,8 +2,10 @@
 
 from pydantic import BaseModel
 
+from ...analysis.classes import Classes
 from ...analysis.comparability import ConditionPair, ConditionState, can_waive
 from ...analysis.expenses import ExpensePair
+from ...analysis.gate import Judgement
 from ...analysis.scores import Counts, ScoredRun
 from ...analysis.statuses import Status
 from ...domain.estimates import Estimate
@@ -14,7 +16,7 @@ from ...stats import MarginVerdict, Verdict
 from .alternatives import Alternative
 from .diffs import Span
 from .failures import FailureRates, Failures
-from .mixes import Mix
+from .mixes import Mix, common_verdict
 from .outcomes import Breakdown, ItemChanges
 from .outlook import Outlook
 from .query import CompareQuery
@@ -42,6 +44,10 @@ class Findings(BaseModel):
     p_value: float | None
     verdict: Verdict | None
     margin_verdict: MarginVerdict | None
+    # With the attempts that errored counted as failures, where they were left out.
+    errors_as_failures: Judgement | None = None
+    # With the items taken as given. It needs two scored repeats of each in both runs.
+    these_items: Judgement | None = None
     success_increase: Estimate | None
     failure_reduction: Estimate | None
     failures: Failures | None
@@ -50,6 +56,7 @@ class Findings(BaseModel):
     breakdown: Breakdown | None
     slices: Slices | None
     mix: Mix | None
+    classes: Classes | None = None
     base_repeats: Repeats | None
     new_repeats: Repeats | None
     # What both runs record, over all their items.
@@ -71,14 +78,32 @@ class Findings(BaseModel):
         return self.base_run.model == self.new_run.model
 
     @property
+    def speaks_of_two_models(self) -> bool:
+        """Whether the verdict could be taken for one on two ways of training."""
+        return self.verdict in (Verdict.BETTER, Verdict.WORSE) and not self.one_model
+
+    @property
     def has_errors(self) -> bool:
         return bool(self.base_counts.errors or self.new_counts.errors)
 
     @property
+    def owed_to_errors(self) -> bool:
+        """Whether counting errors as failures would give another verdict, or another on the margin."""
+        failed = self.errors_as_failures
+        if failed is None or failed.verdict is None:
+            return False
+        return (failed.verdict, failed.margin_verdict) != (self.verdict, self.margin_verdict)
+
+    @property
     def owed_to_mix(self) -> bool:
-        """Whether the verdict points one way, and the difference at a common mix the other."""
-        resolved = self.verdict in (Verdict.BETTER, Verdict.WORSE)
-        return resolved and not self.paired and self.mix is not None and self.mix.reverses
+        """Whether a common mix of items would give another verdict."""
+        return self.verdict_at_common_mix is not self.verdict
+
+    @property
+    def verdict_at_common_mix(self) -> Verdict | None:
+        if self.paired or self.mix is None:
+            return self.verdict
+        return common_verdict(self.mix, self.difference, self.units.higher_is_better)
 
     @property
     def margin_as_typed(self) -> str:

@@ -1,6 +1,7 @@
 """A different mix of items is not a better model: the difference with both runs weighted alike."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import compress
 from statistics import fmean
 
@@ -8,8 +9,11 @@ from pydantic import BaseModel
 
 from ...analysis.pairs import Pair
 from ...domain.estimates import Estimate, Method
+from ...domain.method_changes import MethodChange, as_in_1_0
 from ...domain.metrics import MetricKind
-from ...stats import Composite, Sample, compare
+from ...domain.notices import Notice
+from ...domain.notices.changes import MIX_DECIDES, MIX_REVERSAL
+from ...stats import Composite, Sample, Verdict, compare, verdict
 from .slices import bare_score, own_parts
 
 # Mixes nearer than this share of the items, as after a few errors, are shown only where they reverse the sign.
@@ -63,6 +67,32 @@ def mix(pair: Pair, label: str) -> Mix | None:
     return Mix(label=label, rows=rows, observed=observed, difference=difference, reverses=reverses)
 
 
+def common_verdict(found: Mix, own: Estimate, higher_is_better: bool) -> Verdict | None:
+    """`own` is the difference at the runs' own mixes. Its verdict stands unless the mix moves the gap enough.
+
+    A common mix can also lose a verdict merely by having a wider interval, and that is no effect of the mix.
+    """
+    as_it_is, common = verdict(own, higher_is_better), found.difference
+    if own.low is None or own.high is None:
+        return as_it_is
+    shift = (common.value or 0) - found.observed
+    moved = verdict(Estimate(common.value, own.low + shift, own.high + shift), higher_is_better)
+    return as_it_is if moved is as_it_is else verdict(common, higher_is_better) or moved
+
+
+def mix_notice(found: Mix, pair: Pair) -> Notice | None:
+    """Where the mixes reverse the gap, or unpaired runs owe their verdict to them."""
+    if found.reverses:
+        return MIX_REVERSAL(label=found.label)
+    at_common = common_verdict(found, pair.contrast.difference, pair.base.metric.higher_is_better)
+    decides = not pair.paired and at_common is not pair.verdict and not as_in_1_0(MethodChange.MIX)
+    return MIX_DECIDES(label=found.label) if decides else None
+
+
+def mix_labels(notices: Iterable[Notice]) -> list[str]:
+    return [str(each.params["label"]) for each in notices if each.code in (MIX_REVERSAL.code, MIX_DECIDES.code)]
+
+
 def _shares(sizes: dict[str, int]) -> dict[str, float]:
     total = sum(sizes.values())
     return {name: size / total for name, size in sizes.items()}
@@ -76,7 +106,7 @@ def _at_weights(pair: Pair, base: list[Sample], new: list[Sample], weights: list
     bounds = pair.base.metric.bounds
     # A composite takes its parts to be independent, which they are not where a cluster reaches across slices.
     if bounds and not (pair.base.run.cluster or pair.new.run.cluster):
-        composites = Composite(base, weights, bounds), Composite(new, weights, bounds)
-        return compare(*composites, False, pair.inference).difference
+        before, after = (Composite(parts, weights, bounds, of_subjects=True) for parts in (base, new))
+        return compare(before, after, False, pair.inference).difference
     gaps = [float(after.moments.mean - before.moments.mean) for before, after in zip(base, new, strict=True)]
     return Estimate(fmean(gaps, weights), method=Method.ARITHMETIC)

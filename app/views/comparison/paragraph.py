@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from ...analysis.comparability import ConditionState
 from ...analysis.expenses import expense_sentences
 from ...analysis.scores import Counts
-from ...analysis.sentences import caveats, short_value, waiver_sentences
+from ...analysis.sentences import caveats, short_value, training_sentence, waiver_sentences
 from ...domain.conditions import CORE_KEYS, label_of
 from ...domain.escaping import latex_text, markdown_text
 from ...domain.estimates import Estimate
@@ -43,10 +43,12 @@ def _supporting_sentences(found: Findings) -> list[str]:
         *_relative(found),
         *item_sentences(found),
         _mix(found),
+        recall_sentence(found),
     ]
     sentences += expense_sentences(found.expenses)
     sentences += [*condition_sentences(found), *waiver_sentences(found.waivers), *caveats(found.notices)]
     sentences += [notice.message for notice in found.notices if notice.code == N_INFERRED.code]
+    sentences += [training_sentence()] if found.speaks_of_two_models else []
     return [sentence for sentence in sentences if sentence]
 
 
@@ -157,6 +159,14 @@ def _mix(found: Findings) -> str | None:
         observed=found.units.change(found.mix.observed),
         common=found.units.change(found.mix.difference.value),
     )
+
+
+def recall_sentence(found: Findings) -> str | None:
+    if found.classes is None:
+        return None
+    score = found.units.score
+    rows = (f"{row.name} {score(row.base.value)} → {score(row.new.value)}" for row in found.classes.rows)
+    return _("Recall by class: {classes}.", classes="; ".join(rows))
 
 
 def item_sentences(found: Findings) -> list[str]:

@@ -71,7 +71,9 @@ def _tries(measurement: Measurement, inference: Inference) -> list[Tries]:
     scores, sample = measurement.scores, measurement.sample
     if scores is None or not passes_or_fails(measurement) or not measurement.metric.higher_is_better:
         return []
-    assert isinstance(sample, ItemSample)
+    # With the items taken as given, an item's chance of passing within k tries has no interval.
+    if not isinstance(sample, ItemSample):
+        return []
     tries = [
         Tries(
             k=k,

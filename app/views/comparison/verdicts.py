@@ -1,7 +1,8 @@
 """A comparison's finding, in sentences that never claim more than its interval."""
 
-from ...analysis.sentences import listed
+from ...analysis.sentences import listed, status_meaning
 from ...analysis.statuses import Status
+from ...domain.estimates import Estimate
 from ...domain.language import _
 from ...domain.notices.comparing import CONFOUNDED
 from ...domain.units import level_text
@@ -12,14 +13,57 @@ from .findings import Findings
 def verdict_sentence(found: Findings) -> str:
     if found.verdict is None:
         return _why_there_is_none(found)
-    if found.owed_to_mix:
-        sentence = _(
-            "{verdict} But that comes from a different mix of items: at a common mix the gap has the opposite sign.",
-            verdict=_plain_verdict(found, found.verdict),
-        )
-    else:
-        sentence = _plain_verdict(found, found.verdict)
-    return _qualified(found, sentence)
+    sentences = [_at_a_common_mix(found) if found.owed_to_mix else _plain_verdict(found, found.verdict)]
+    if found.query.these_items:
+        sentences = [_("On these very items: {sentence}", sentence=sentences[0])]
+    return _qualified(
+        found, " ".join([*sentences, *_with_failures(found), *_narrower_finding(found), *_missed_classes(found)])
+    )
+
+
+def _at_a_common_mix(found: Findings) -> str:
+    """It does not open with the verdict, which is all that some readers would take in."""
+    assert found.mix is not None and found.verdict_at_common_mix is not None
+    return _(
+        "The gap of {gap} depends on the runs' different mixes of {label}. At a common mix it is {common}: {verdict}",
+        gap=found.units.change(found.mix.observed),
+        label=found.mix.label,
+        common=_change(found, found.mix.difference),
+        verdict=_plain_verdict(found, found.verdict_at_common_mix),
+    )
+
+
+def _narrower_finding(found: Findings) -> list[str]:
+    fixed = found.these_items
+    if found.verdict is not Verdict.UNRESOLVED or fixed is None or fixed.verdict is Verdict.UNRESOLVED:
+        return []
+    change = _change(found, fixed.difference)
+    if fixed.verdict is Verdict.BETTER:
+        return [_("On these very items, though, the new run is better: {change}.", change=change)]
+    return [_("On these very items, though, the new run is worse: {change}.", change=change)]
+
+
+def _missed_classes(found: Findings) -> list[str]:
+    if found.classes is None or not found.classes.worse or found.verdict is Verdict.WORSE:
+        return []
+    row = min(found.classes.worse, key=lambda row: row.difference.value or 0)
+    base, new = found.units.score(row.base.value), found.units.score(row.new.value)
+    return [_("But the recall of “{name}” fell from {base} to {new}.", name=row.name, base=base, new=new)]
+
+
+def _with_failures(found: Findings) -> list[str]:
+    failed = found.errors_as_failures
+    if failed is None or not found.owed_to_errors:
+        return []
+    change = _change(found, failed.difference)
+    return [
+        _("But that leaves errors out. With errors counted as failures, the difference is {change}.", change=change)
+    ]
+
+
+def _change(found: Findings, difference: Estimate) -> str:
+    interval = f" {found.units.change_interval(difference)}" if difference.has_interval else ""
+    return found.units.change(difference.value) + interval
 
 
 def status_sentence(found: Findings) -> str:
@@ -27,7 +71,7 @@ def status_sentence(found: Findings) -> str:
         return _("Measured the same way, but for what was changed on purpose.")
     if found.status is Status.UNVERIFIED and found.verdict is None:
         return _("Not known to be measured the same way.")
-    return found.status.meaning
+    return status_meaning(found.status, found.notices)
 
 
 def interval_sentence(found: Findings) -> str | None:

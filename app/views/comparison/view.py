@@ -3,9 +3,9 @@
 from pydantic import computed_field
 
 from ...domain.language import _
-from ...domain.notices.changes import MIX_REVERSAL
 from ..view import View
 from .findings import Findings
+from .mixes import mix_labels
 from .paragraph import Paragraph, report
 from .relative import RelativeChange, relative_statements
 from .verdicts import interval_sentence, margin_sentence, status_sentence, verdict_sentence
@@ -25,9 +25,12 @@ class Comparison(Findings, View):
         return bool(self.expenses)
 
     @property
+    def shows_classes(self) -> bool:
+        return self.classes is not None
+
+    @property
     def labels_used(self) -> list[str]:
-        reversing = [str(notice.params["label"]) for notice in self.notices if notice.code == MIX_REVERSAL.code]
-        return list(dict.fromkeys([each.label for each in (self.slices, self.mix) if each] + reversing))
+        return list(dict.fromkeys([each.label for each in (self.slices, self.mix) if each] + mix_labels(self.notices)))
 
     @property
     def title(self) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from ...analysis.excerpts import excerpts
 from ...analysis.scores import ScoredRun
-from ...analysis.sentences import contested_lead
+from ...analysis.sentences import contested_lead, status_meaning
 from ...analysis.statuses import Status
 from ...domain.conditions import ConditionValue, in_display_order, label_of, value_text
 from ...domain.language import _
@@ -77,6 +77,14 @@ class GroupView(BaseModel):
             and notice.code not in self._common_codes
             and notice not in self._common_notices
         ]
+
+    def is_marked_level(self, row: Row) -> bool:
+        """The leader's own row needs no mark."""
+        return row.level_with_leader and row is not self.rows[0]
+
+    @property
+    def status_in_words(self) -> str:
+        return status_meaning(self.status, self.notices)
 
     def values_of(self, key: str) -> list[ConditionValue | None]:
         if key == "reported_by":

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from ...domain import limits
 from ...domain.items import SUBJECT, Floats, Integers, ItemSet
 from ...domain.language import N_, _
-from ...stats import pair_variance
+from ...stats import Experiment
 from ...stats.discrimination import Reversals, reversals
 from ...stats.power import POWER
 from ...store.database import Transaction
@@ -241,11 +241,13 @@ def _without_items(inputs: Inputs[BoardContext], query: QualityQuery) -> tuple[Q
 
 def _detectable(standing: Standing) -> float | None:
     aligned = standing.aligned
-    variances = [
-        pair_variance(aligned.samples[place], aligned.samples[place - 1], bool(aligned.paired[place, place - 1]))
+    neighbours = (
+        Experiment.of(aligned.samples[place], aligned.samples[place - 1], bool(aligned.paired[place, place - 1]))
         for place in range(1, len(standing.ranked))
-    ]
-    gaps = [each.detectable_difference(standing.query.inference) for each in variances if each]
+    )
+    by_error = sorted(filter(None, neighbours), key=lambda each: each.stderr)
+    middle = by_error[(len(by_error) - 1) // 2 : len(by_error) // 2 + 1]
+    gaps = list(filter(None, (each.detectable_difference(standing.query.inference) for each in middle)))
     return median(gaps) if gaps else None
 
 

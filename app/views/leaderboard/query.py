@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 from pydantic import Field
 
 from ...analysis.pairs import PairQuery
-from ...analysis.queries import AnalysisQuery, CutQuery, Name
+from ...analysis.queries import AnalysisQuery, CutQuery, Name, ScopeQuery
 from ...domain.items import SUBJECT
 
 
-class LeaderboardQuery(CutQuery, AnalysisQuery):
+class LeaderboardQuery(CutQuery, ScopeQuery, AnalysisQuery):
     benchmark: Name | None = Field(None, description="May be left out while only one is stored.")
     metric: Name | None = Field(None, description="By default, the headline metric of most runs.")
     simultaneous: bool = Field(False, description="Rank ranges that hold for the whole table, not only row by row.")

@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from itertools import pairwise as adjacent
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...analysis.alignment import Alignment
-from ...analysis.comparability import Group, partial_notice
+from ...analysis.comparability import Group, doubted, partial_notice
+from ...analysis.errored import errors_decide
 from ...analysis.excerpts import excerpts
-from ...analysis.measurements import Measurement
+from ...analysis.measurements import Measurement, with_errors_failed
 from ...analysis.scores import ScoredRun, scored_run, small_sample_notices
+from ...analysis.statuses import Status
 from ...domain.conditions import value_text
 from ...domain.language import SOURCE_LANGUAGE, speaking
 from ...domain.notices import Notice, ranked
@@ -21,7 +24,7 @@ from ...domain.notices.comparing import PROTOCOL_UNSTATED
 from ...domain.notices.ranking import NOT_REWEIGHTED
 from ...domain.runs import Run
 from ...domain.units import Units
-from ...stats import Pairwise, pairwise, rank_ranges, separations
+from ...stats import Pairwise, level_with_first, outcomes, pairwise, rank_ranges
 from .groups import GroupView, Row
 from .query import LeaderboardQuery
 
@@ -38,7 +41,7 @@ class Standing:
     @cached_property
     def scored(self) -> dict[Measurement, ScoredRun]:
         """The best score first."""
-        scored = {member: scored_run(member, self.query.inference) for member in self.group.members}
+        scored = {member: scored_run(self._in_scope(member), self.query.inference) for member in self.group.members}
 
         def place(member: Measurement) -> tuple[float, str, str]:
             # Equal means of different items can differ in their last bits.
@@ -54,34 +57,60 @@ class Standing:
 
     @cached_property
     def aligned(self) -> Alignment:
-        return Alignment(self.ranked)
+        return Alignment(list(map(self._in_scope, self.ranked)))
 
     @cached_property
     def tests(self) -> Pairwise:
-        if len(self.ranked) < 2:
-            shape = (len(self.ranked),) * 2
-            return Pairwise(np.zeros(shape), np.full(shape, np.nan))
-        return pairwise(self.aligned.samples, self.aligned.paired, self.query.inference)
+        return self._tests(self.aligned)
 
     @cached_property
     def outcomes(self) -> NDArray[np.int8]:
         """[i, j] is 1 where run i's row shows it better than run j, −1 where worse, and otherwise 0."""
-        separated = separations(self.tests, self.query.inference.alpha, self.query.simultaneous)
-        return np.where(separated, self.sign * np.sign(self.tests.difference), 0).astype(np.int8)
+        return self._outcomes(self.tests)
+
+    @cached_property
+    def doubts(self) -> list[Notice]:
+        """The group's, and any that only its ranks can show."""
+        runs = self.aligned.measurements
+        if self.query.errors_fail or len(runs) < 2 or not any(each.errors for each in runs):
+            return self.group.doubts
+        as_failures = self._outcomes(self._tests(Alignment(with_errors_failed(runs))))
+        return self.group.doubts + errors_decide(not np.array_equal(as_failures, self.outcomes))
+
+    @property
+    def status(self) -> Status:
+        return doubted(self.group.status, self.doubts)
+
+    def _in_scope(self, member: Measurement) -> Measurement:
+        return replace(member, these_items=True) if self.query.these_items else member
+
+    def _tests(self, aligned: Alignment) -> Pairwise:
+        if len(self.ranked) < 2:
+            shape = (len(self.ranked),) * 2
+            return Pairwise(np.zeros(shape), np.full(shape, np.nan))
+        tests = pairwise(aligned.samples, aligned.paired, self.query.inference)
+        if self.query.these_items:
+            # Each score is on its run's own items, so only runs with the same ones can be told apart.
+            kinds = np.unique(np.isnan(aligned.means), axis=0, return_inverse=True)[1].ravel()
+            tests.p_value[kinds[:, None] != kinds] = np.nan
+        return tests
+
+    def _outcomes(self, tests: Pairwise) -> NDArray[np.int8]:
+        return outcomes(tests, self.query.inference.alpha, self.sign > 0, self.query.simultaneous)
 
     @cached_property
     def level_with_leader(self) -> list[Measurement]:
         """The ranked runs that are not shown to be worse than the first."""
-        return [member for member, outcomes in zip(self.ranked, self.outcomes, strict=True) if outcomes[0] >= 0]
+        return list(compress(self.ranked, level_with_first(self.outcomes)))
 
     def view(self, among: Sequence[Group] = ()) -> GroupView:
         """`among` are all the groups on the page, of which the first is the one to differ from."""
         shown, first = self.group, self.group.members[0]
-        notices = shown.doubts + self.small_sample() + self._not_reweighted()
+        notices = self.doubts + self.small_sample() + self._not_reweighted()
         if shown.source_bound and any(other.members[0].run.source != first.run.source for other in among):
             notices.append(PROTOCOL_UNSTATED())
         return GroupView(
-            status=shown.status,
+            status=self.status,
             conditions={key: values[0] for key, values in shown.values.items() if len(values) == 1},
             waived_values={key: values for key, values in shown.values.items() if len(values) > 1},
             waivers=shown.waivers,
@@ -105,8 +134,7 @@ class Standing:
             if notice := partial_notice(member, expected):
                 row.notices = [notice, *row.notices]
         if self.ranked:
-            ranks = rank_ranges(self.tests, self.query.inference.alpha, self.sign > 0, self.query.simultaneous)
-            for member, rank in zip(self.ranked, ranks, strict=True):
+            for member, rank in zip(self.ranked, rank_ranges(self.outcomes), strict=True):
                 rows[member].rank = rank
             for member in self.level_with_leader:
                 rows[member].level_with_leader = True

@@ -9,6 +9,7 @@ from ...analysis.queries import Weighting
 from ...domain.conditions import ConditionValue
 from ...domain.language import _
 from ...domain.notices import Notice
+from ...domain.notices.comparing import ON_THESE_ITEMS
 from ...domain.text import digest
 from ..view import View
 from .groups import GroupView, captions, distinctions
@@ -55,6 +56,8 @@ class BoardView(View):
             sentences.append(_("Every item weighs the same."))
         if query.weighting is Weighting.SUBJECTS:
             sentences.append(_("Every subject weighs the same, whatever its size."))
+        if query.these_items:
+            sentences.append(ON_THESE_ITEMS().message)
         if query.simultaneous:
             sentences.append(_("Ranks hold for the whole table at once."))
         return sentences
@@ -75,6 +78,10 @@ class Leaderboard(BoardView):
     @property
     def has_errors(self) -> bool:
         return any(row.counts.errors for each in self.groups for row in each.rows)
+
+    @property
+    def has_repeats(self) -> bool:
+        return any(row.counts.repeats > 1 for each in self.groups for row in each.rows)
 
     @property
     def has_costs(self) -> bool:

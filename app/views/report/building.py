@@ -1,26 +1,43 @@
 """From the chosen runs to the report."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
+from ...analysis.classes import class_notices, classes_of
 from ...analysis.comparability import Group
-from ...analysis.many_pairs import PairResult, compare_many
+from ...analysis.errored import check_errors, errors_decide, with_failures
+from ...analysis.many_pairs import ManyResults, PairResult, compare_many
 from ...analysis.measurements import Measurement
-from ...analysis.pairs import Pair, Sides, margin_met, pair_caveats, pair_of
+from ...analysis.narrower import direction_notices, on_these_items
+from ...analysis.pairs import Pair, Sides, pair_caveats, pair_of
 from ...analysis.scores import run_caveats
 from ...analysis.statuses import weakest
 from ...domain.conditions import in_display_order
 from ...domain.notices import Notice, ranked
+from ...domain.notices.changes import RESOLVED_ON_THESE_ITEMS
 from ...domain.notices.comparing import UNKNOWN_CONDITIONS
 from ...domain.units import Units
-from ...stats import Verdict, estimate, verdict
+from ...stats import Inference, Verdict, estimate
 from ...store.database import Transaction
 from ..benchmark_choice import suite_state
+from ..comparison.mixes import mix, mix_notice
+from ..comparison.slices import slice_labels
 from ..inputs import Inputs, live_view
 from .gate import gate_of
 from .loading import ReportContext, RowContext, load_report
 from .query import ReportQuery
 from .rows import ReportRow
 from .view import Overall, Report, ReportVerdict, VerdictCounts
+
+
+class _Beside(NamedTuple):
+    """What a row needs to know of the whole report."""
+
+    as_failures: PairResult
+    # Where errors decide the overall verdict.
+    overall_doubts: list[Notice]
+    corrected_level: float
 
 
 def report(tx: Transaction, query: ReportQuery) -> Report:
@@ -37,10 +54,15 @@ def compute_report(inputs: Inputs[ReportContext], query: ReportQuery) -> Report:
         else:
             rows.append(_lone_row(row, its[0].members[0] if its else None, query))
     many = compare_many([pair for _row, pair in pairs], query.inference)
-    rows += [_compared_row(row, pair, result, query) for (row, pair), result in zip(pairs, many.pairs, strict=True)]
+    failed = _with_failures([pair for _row, pair in pairs], query) or many
+    together, together_failed = many.verdict, failed.verdict
+    doubts = errors_decide(together is not together_failed)
+    rows += [
+        _compared_row(row, pair, result, _Beside(as_failures, doubts, many.level), query)
+        for (row, pair), result, as_failures in zip(pairs, many.pairs, failed.pairs, strict=True)
+    ]
     rows.sort(key=lambda row: row.place)
     judged = [row for row in rows if row.verdict]
-    together = verdict(many.overall, higher_is_better=True) if many.overall else None
     verdicts = [row.verdict for row in rows]
     return Report(
         query=query,
@@ -59,9 +81,16 @@ def compute_report(inputs: Inputs[ReportContext], query: ReportQuery) -> Report:
         else None,
         corrected_level=many.level,
         rows=rows,
-        gate=gate_of(rows, together is Verdict.WORSE, context.notices, query.allow_unverified),
-        notices=ranked(context.notices + _said_once(judged)),
+        gate=gate_of(rows, together, together_failed, context.notices, query.allow_unverified),
+        notices=ranked(context.notices + many.notices + _said_once(judged)),
     )
+
+
+def _with_failures(pairs: Sequence[Pair], query: ReportQuery) -> ManyResults | None:
+    failed = list(map(with_failures, pairs))
+    if not any(failed):
+        return None
+    return compare_many([its or pair for pair, its in zip(pairs, failed, strict=True)], query.inference)
 
 
 def _pair(groups: Sequence[Group], row: RowContext, query: ReportQuery) -> Pair:
@@ -74,17 +103,26 @@ def _pair(groups: Sequence[Group], row: RowContext, query: ReportQuery) -> Pair:
 def _lone_row(row: RowContext, only: Measurement | None, query: ReportQuery) -> ReportRow:
     if only is None:
         return ReportRow(benchmark=row.benchmark, metric=None, missing="new")
-    side, score = "base" if row.has_base else "new", estimate(only.sample, query.inference)
+    side = "base" if row.has_base else "new"
+    score = estimate(replace(only, these_items=query.these_items).sample, query.inference)
     fields = {side: score, f"{side}_run": only.run.id, f"{side}_units": Units.of(only.metric)}
     values = {key: (value, None) if row.has_base else (None, value) for key, value in only.conditions.items()}
     own = {"benchmark": row.benchmark, "metric": only.metric.name, "missing": "new" if row.has_base else "base"}
     return ReportRow.model_validate({**own, **fields, "conditions": values})
 
 
-def _compared_row(row: RowContext, pair: Pair, result: PairResult, query: ReportQuery) -> ReportRow:
-    assessment, units = pair.assessment, Units.of(pair.base.metric)
+def _compared_row(row: RowContext, pair: Pair, result: PairResult, beside: _Beside, query: ReportQuery) -> ReportRow:
+    units = Units.of(pair.base.metric)
     margin = query.margin_of(row.benchmark, units.bounds, pair.estimates[0].value)
+    # Every row must meet its margin, which needs no correction.
+    found, failed = (
+        pair.judged(each.difference, margin, each.difference_alone) for each in (result, beside.as_failures)
+    )
+    errors = check_errors(pair, found, failed if with_failures(pair) else None)
+    alone = errors_decide(result.verdict_alone is not beside.as_failures.verdict_alone)
+    assessment = pair.assessment.doubting(errors.doubts + alone + (beside.overall_doubts if errors.as_failures else []))
     notices = assessment.notices + row.notices + pair_caveats(pair, result.difference_alone)
+    notices += _beyond_the_verdict(pair, result.verdict, replace(query.inference, level=beside.corrected_level))
     for side, score in zip((pair.base, pair.new), pair.estimates, strict=True):
         notices += run_caveats(side, score)
     return ReportRow(
@@ -97,8 +135,8 @@ def _compared_row(row: RowContext, pair: Pair, result: PairResult, query: Report
         new=pair.estimates[1],
         **vars(result),
         margin=margin,
-        # Every row must meet its margin, which needs no correction.
-        margin_verdict=margin_met(result.difference_alone, margin, units),
+        margin_verdict=found.margin_verdict,
+        errors_as_failures=errors.as_failures,
         paired=pair.paired,
         base_units=units,
         new_units=Units.of(pair.new.metric),
@@ -111,6 +149,20 @@ def _compared_row(row: RowContext, pair: Pair, result: PairResult, query: Report
         expenses=row.expenses,
         notices=ranked(notices),
     )
+
+
+def _beyond_the_verdict(pair: Pair, found: Verdict | None, corrected: Inference) -> list[Notice]:
+    notices = class_notices(classes_of(pair, corrected))
+    if found and not pair.paired and not pair.base.these_items:
+        mixes = filter(None, (mix(pair, label) for label in slice_labels(pair)))
+        notices += filter(None, (mix_notice(each, pair) for each in mixes))
+    if found is not Verdict.UNRESOLVED:
+        return notices
+    units, fixed = Units.of(pair.base.metric), on_these_items(pair, corrected)
+    if fixed and fixed.verdict is not Verdict.UNRESOLVED:
+        change, interval = units.number(fixed.difference.value, signed=True), units.change_interval(fixed.difference)
+        notices.append(RESOLVED_ON_THESE_ITEMS(change=change, interval=interval))
+    return notices + direction_notices(pair, corrected)
 
 
 def _verdict(found: set[Verdict | None]) -> ReportVerdict:

@@ -5,15 +5,26 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
-from ...analysis.gate import ExitCode, exit_code
+from ...analysis.gate import ExitCode, exit_code, passes_only_without_errors
 from ...domain.language import N_, _
 from ...domain.notices import Notice
 from ...domain.notices.reporting import BASE_FILES_SKIPPED, BASELINE_RUNS_DELETED
+from ...stats import Verdict
 from ..tally import some_names
 from .rows import ReportRow
 
 Cause = Literal[
-    "worse", "margin", "overall", "invalid", "missing", "no_verdict", "provisional", "baseline", "unread", "nothing"
+    "worse",
+    "margin",
+    "overall",
+    "invalid",
+    "missing",
+    "no_verdict",
+    "errors",
+    "provisional",
+    "baseline",
+    "unread",
+    "nothing",
 ]
 
 # A loss that is shown outranks whatever could not be checked.
@@ -24,6 +35,7 @@ _CAUSES: dict[Cause, tuple[ExitCode, str]] = {
     "invalid": (ExitCode.INVALID, N_("Measured differently on: {names}.")),
     "missing": (ExitCode.UNVERIFIED, N_("The new side has no run of: {names}.")),
     "no_verdict": (ExitCode.UNVERIFIED, N_("No verdict is possible on: {names}.")),
+    "errors": (ExitCode.UNVERIFIED, N_("Attempts that errored could hide a loss on: {names}.")),
     "provisional": (ExitCode.UNVERIFIED, N_("Only provisional on: {names}.")),
     "baseline": (ExitCode.UNVERIFIED, N_("Runs of the baseline have been deleted.")),
     "unread": (ExitCode.UNVERIFIED, N_("Files of the base could not be read.")),
@@ -59,7 +71,11 @@ class Gate(BaseModel):
 
 
 def gate_of(
-    rows: Sequence[ReportRow], is_worse_overall: bool, notices: Sequence[Notice], allow_unverified: bool
+    rows: Sequence[ReportRow],
+    overall: Verdict | None,
+    overall_with_failures: Verdict | None,
+    notices: Sequence[Notice],
+    allow_unverified: bool,
 ) -> Gate:
     found: dict[Cause, list[str]] = {}
     for row in rows:
@@ -67,8 +83,11 @@ def gate_of(
             found.setdefault(cause, []).append(row.benchmark)
     judged = [row for row in rows if row.verdict]
     # Where every row has a margin, the losses within them have been accepted.
-    if is_worse_overall and "provisional" not in found and any(row.margin is None for row in judged):
-        found["overall"] = []
+    if "provisional" not in found and any(row.margin is None for row in judged):
+        if overall is Verdict.WORSE:
+            found["overall"] = []
+        elif overall_with_failures is Verdict.WORSE:
+            found["errors"] = [row.benchmark for row in judged if row.errors_as_failures]
     found |= {_ON_THE_BASE[notice.code]: [] for notice in notices if notice.code in _ON_THE_BASE}
     found |= {} if judged or found else {"nothing": []}
     return Gate(causes={cause: found[cause] for cause in _CAUSES if cause in found})
@@ -78,11 +97,12 @@ def _cause(row: ReportRow, allow_unverified: bool) -> Cause | None:
     """A benchmark that only the new side has cannot have regressed."""
     if row.status is None:
         return "missing" if row.missing == "new" else None
-    code = exit_code(row.status, row.verdict, row.margin_verdict, allow_unverified)
+    code = exit_code(row.status, row.verdict, row.margin_verdict, allow_unverified, row.errors_as_failures)
+    is_owed_to_errors = row.verdict and passes_only_without_errors(row.errors_as_failures)
     causes: dict[ExitCode, Cause | None] = {
         ExitCode.PASSED: None,
         ExitCode.WORSE: "worse" if row.margin is None else "margin",
         ExitCode.INVALID: "invalid",
-        ExitCode.UNVERIFIED: "provisional" if row.verdict else "no_verdict",
+        ExitCode.UNVERIFIED: "errors" if is_owed_to_errors else "provisional" if row.verdict else "no_verdict",
     }
     return causes[code]

@@ -6,13 +6,14 @@ from typing import Literal
 from pydantic import BaseModel, computed_field
 
 from ...analysis.expenses import ExpensePair
+from ...analysis.gate import Judgement
 from ...analysis.sentences import listed
 from ...analysis.statuses import Status
 from ...domain.conditions import ConditionValue
 from ...domain.estimates import Estimate
 from ...domain.language import _
 from ...domain.notices import Notice
-from ...domain.notices.comparing import PROTOCOL_UNSTATED
+from ...domain.notices.comparing import NEEDS_REPEATS, PROTOCOL_UNSTATED
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import MarginVerdict, Verdict
@@ -39,6 +40,8 @@ class ReportRow(BaseModel):
     verdict_alone: Verdict | None = None
     margin: float | None = None
     margin_verdict: MarginVerdict | None = None
+    # With the attempts that errored counted as failures, where they were left out.
+    errors_as_failures: Judgement | None = None
     paired: bool = False
     # Each side's own, as an invalid pair may differ in them.
     base_units: Units | None = None
@@ -67,6 +70,8 @@ class ReportRow(BaseModel):
             return _("Measured differently: {conditions}.", conditions=listed(self.differing))
         if any(notice.code == PROTOCOL_UNSTATED.code for notice in self.notices):
             return _("From different sources, with no harness or prompt template stated.")
+        if needs := next((notice for notice in self.notices if notice.code == NEEDS_REPEATS.code), None):
+            return needs.message
         return _("No interval, so a gap cannot be told from chance.")
 
     @property

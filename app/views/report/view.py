@@ -4,17 +4,26 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
+from ...analysis.sentences import status_meaning
 from ...analysis.statuses import Status
 from ...domain.conditions import in_display_order
 from ...domain.estimates import Estimate
 from ...domain.language import _
-from ...domain.notices import Notice, Severity
+from ...domain.notices import Notice, NoticeKind, Severity
+from ...domain.notices.changes import (
+    CLASS_WORSE,
+    CONSISTENT_DIRECTION,
+    MIX_DECIDES,
+    MIX_REVERSAL,
+    RESOLVED_ON_THESE_ITEMS,
+)
 from ...domain.notices.comparing import UNKNOWN_CONDITIONS
 from ...domain.units import Units, level_text
 from ...domain.waivers import Waiver
 from ...stats import Verdict
+from ..comparison.mixes import mix_labels
 from ..suites.view import TOTAL
-from ..tally import Judged, tally_sentences
+from ..tally import Judged, some_names, tally_sentences
 from ..view import View
 from .gate import Gate
 from .query import ReportQuery
@@ -67,7 +76,30 @@ class Report(View):
         first, *others = tally_sentences([Judged(row.benchmark, row.verdict, row.verdict_alone) for row in self.rows])
         if self.overall and self.overall.verdict is Verdict.WORSE and not self.counts.worse:
             first = f"{self.overall_sentence} {first}"
+        first = _("On these very items: {sentence}", sentence=first) if self.query.these_items else first
+        if hinting := self._rows_with(RESOLVED_ON_THESE_ITEMS, CONSISTENT_DIRECTION):
+            others.append(_("Short of a verdict, the data does show a difference on: {names}.", names=hinting))
+        if mixed := self._rows_with(MIX_REVERSAL, MIX_DECIDES):
+            others.append(_("The gap depends on a different mix of items on: {names}.", names=mixed))
+        if missing := self._rows_with(CLASS_WORSE):
+            others.append(_("The recall of a class fell on: {names}.", names=missing))
         return [self.status.qualified(first), *others]
+
+    def _rows_with(self, *kinds: NoticeKind) -> str:
+        codes = {kind.code for kind in kinds}
+        return some_names([row.benchmark for row in self.judged if any(each.code in codes for each in row.notices)])
+
+    @property
+    def status_in_words(self) -> str:
+        return status_meaning(self.status, [each for row in self.judged for each in row.notices]) if self.status else ""
+
+    @property
+    def labels_used(self) -> list[str]:
+        return list(dict.fromkeys(mix_labels(notice for row in self.rows for notice in row.notices)))
+
+    @property
+    def shows_classes(self) -> bool:
+        return bool(self._rows_with(CLASS_WORSE))
 
     @property
     def overall_sentence(self) -> str:

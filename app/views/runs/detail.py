@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ...analysis.checklist import ChecklistItem, checklist
+from ...analysis.classes import recall
 from ...analysis.cuts import MOST_SLICES
 from ...analysis.measurements import Measurement, measure
 from ...analysis.queries import Name, ScoreQuery
@@ -59,6 +60,8 @@ class RunDetail(RunSummary):
     slice_label: str | None
     slices: list[SliceScore]
     slice_labels: list[str]
+    # Where one class of targets dominates, each class's recall, the largest class first.
+    classes: list[SliceScore]
     labels: list[str]
     cluster: str | None
     same_as: str | None
@@ -120,6 +123,10 @@ def run_detail(tx: Transaction, run: Run, query: RunQuery) -> RunDetail:
         slice_label=label,
         slices=_slices(chosen, label, inference) if label else [],
         slice_labels=labels,
+        classes=[
+            SliceScore(value=name, score=estimate(recall(its), inference))
+            for name, its in chosen.metric.classes.items()
+        ],
         labels=sorted(chosen.items.labels) if chosen.items else [],
         same_as=run.same_as.run_id if run.same_as else None,
         importer=record and record.reading.importer,

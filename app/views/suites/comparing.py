@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, computed_field
 
-from ...analysis.comparability import Assessment, Group, assess
+from ...analysis.comparability import Assessment, Group, assess, doubted
+from ...analysis.errored import check_pair_errors, errors_decide
 from ...analysis.many_pairs import compare_many
 from ...analysis.pairs import Pair
 from ...analysis.scores import width_notices
@@ -121,14 +122,16 @@ def compute_suite_comparison(inputs: Inputs[SuiteContext], query: SuiteCompareQu
     found = verdict(contrast.difference, higher_is_better=True)
     base, new = (total_view(draws, model, total, inference) for model, total in zip(models, totals, strict=True))
     parts = [part_view(each, draws, its) for each, its in zip(draws, groups, strict=True)]
-    notices = merged_notices(parts) + _narrowing(pairs)
+    notices = merged_notices(parts, draws) + _narrowing(pairs)
     notices += small_sample(base, new) + width_notices(contrast.difference, base.score, new.score)
-    if _with_errors_switched(draws, pairs, inference) not in (None, found):
-        notices.append(ERRORS_CHANGE_VERDICT())
+    changes_total = _with_errors_switched(draws, pairs, inference) not in (None, found)
+    changes_part = any(check_pair_errors(pair).doubts for pair in pairs)
+    doubts = errors_decide(changes_part or (changes_total and not query.errors_fail))
+    notices += [ERRORS_CHANGE_VERDICT()] if changes_total or doubts else []
     return SuiteComparison(
         suite=as_shown(suite, draws),
         query=query,
-        status=weakest(part.status for part in parts),
+        status=doubted(weakest(part.status for part in parts), doubts),
         notices=ranked(notices),
         parts=parts,
         assumed=found is not None and (base.assumed or new.assumed),
@@ -186,6 +189,6 @@ def _narrowing(pairs: Sequence[Pair]) -> list[Notice]:
 def _with_errors_switched(draws: Sequence[Draw], pairs: Sequence[Pair], inference: Inference) -> Verdict | None:
     if not any(pair.base.errors or pair.new.errors for pair in pairs):
         return None
-    switched = [pair.with_errors(not pair.base.errors_fail) for pair in pairs]
+    switched = [pair.errors_switched or pair for pair in pairs]
     contrast = compare(*_totals(draws, switched), [pair.paired for pair in switched], inference)
     return verdict(contrast.difference, higher_is_better=True)

@@ -11,6 +11,8 @@ from ...analysis.choosing import by_model, latest_complete
 from ...analysis.comparability import Group, group
 from ...analysis.measurements import Measurement, measure
 from ...analysis.queries import AnalysisQuery
+from ...analysis.shared_questions import question_overlap
+from ...domain.items import Floats
 from ...domain.metrics import UNIT, Bounds, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.suites import (
@@ -44,6 +46,8 @@ class Draw:
     tries: dict[str, list[Measurement]]
     # Why the part gives no model a score.
     problem: Notice | None = None
+    # Between all the suite's parts, where some share their questions.
+    overlap: Floats | None = None
 
     @cached_property
     def stated(self) -> dict[str, Measurement]:
@@ -105,7 +109,21 @@ def load_suite(
 
 def draws_of(inputs: Inputs[SuiteContext]) -> list[Draw]:
     groups = {each.members[0].run.benchmark: each for each in inputs.groups}
-    return [draw(part, groups.get(part.benchmark)) for part in inputs.context.suite.parts]
+    draws = [draw(part, groups.get(part.benchmark)) for part in inputs.context.suite.parts]
+    overlap = question_overlap([list(each.stated.values()) for each in draws]).likely
+    return draws if overlap is None else [replace(each, overlap=overlap) for each in draws]
+
+
+def with_failures(draws: Sequence[Draw]) -> list[Draw] | None:
+    """With errors counted as failures, for the same runs. None where no error was left out."""
+    if not any(each.errors and not each.errors_fail for drawn in draws for each in drawn.stated.values()):
+        return None
+
+    def failed(drawn: Draw) -> Draw:
+        members = [each.with_errors(fail=True) if each.errors else each for each in drawn.stated.values()]
+        return replace(drawn, group=drawn.group and replace(drawn.group, members=members))
+
+    return list(map(failed, draws))
 
 
 def part_groups(
@@ -127,7 +145,7 @@ def draw(part: Part, found: Group | None) -> Draw:
         return Draw(part, None, {}, PART_EMPTY(benchmark=part.benchmark, metric=part.metric))
     is_share = any(each.metric.kind is MetricKind.PROPORTION for each in found.members)
     # A share is shown as a percentage, so that is how people write its range.
-    bounds = UNIT if is_share and part.range == PERCENT else part.range or found.members[0].metric.bounds
+    bounds = UNIT if is_share and part.range == PERCENT else part.range or _usual_range(found)
     misfit = is_share and bounds != UNIT
     ranged = replace(found, members=[each if misfit else _on_range(each, bounds) for each in found.members])
     drawn = Draw(part, ranged, dict(sorted(by_model(ranged.members).items())))
@@ -155,10 +173,18 @@ def remembered_group(tx: Transaction, groups: Sequence[Group], known: Sequence[s
     return None
 
 
+def _usual_range(found: Group) -> Bounds | None:
+    """A total needs a range for each part, so here one that all the scores happen to fit will do."""
+    ranges = {each.metric.bounds or each.metric.guessed_bounds for each in found.members}
+    return ranges.pop() if len(ranges) == 1 else None
+
+
 def _on_range(measurement: Measurement, bounds: Bounds | None) -> Measurement:
     """Unlike `with_bounds`, this keeps the metric's kind: a range does not make a corpus metric a mean of items."""
     if bounds == measurement.metric.bounds:
         return measurement
+    if measurement.metric.guessed_bounds:
+        return measurement.with_bounds(bounds)
     return replace(measurement, metric=measurement.metric.model_copy(update={"bounds": bounds}))
 
 

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from ...analysis.comparability import Group
 from ...analysis.scores import ScoredRun, scored_run
+from ...analysis.shared_questions import overlap_notices
 from ...analysis.statuses import Status
 from ...domain.conditions import ConditionValue, in_display_order
 from ...domain.metrics import CountBasis
@@ -67,12 +68,13 @@ def part_view(drawn: Draw, draws: Sequence[Draw], shown: Group | None) -> PartVi
     )
 
 
-def merged_notices(parts: Sequence[PartView]) -> list[Notice]:
+def merged_notices(parts: Sequence[PartView], draws: Sequence[Draw]) -> list[Notice]:
     """Every part's notices, with one for all their unknown conditions."""
     notices = [notice for part in parts for notice in part.notices]
     lists = [notice.params["conditions"] for notice in notices if notice.code == UNKNOWN_CONDITIONS.code]
     unknown = in_display_order({str(key) for keys in lists if isinstance(keys, list) for key in keys})
     others = [notice for notice in notices if notice.code != UNKNOWN_CONDITIONS.code]
+    others += overlap_notices(draws[0].overlap, [part.benchmark for part in parts])
     return others + ([UNKNOWN_CONDITIONS(conditions=unknown)] if unknown else [])
 
 

@@ -4,19 +4,22 @@ from collections.abc import Sequence
 from itertools import pairwise as adjacent
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ...analysis.comparability import doubted
+from ...analysis.errored import errors_decide
 from ...analysis.scores import width_notices
 from ...analysis.statuses import weakest
 from ...domain.estimates import Estimate
-from ...domain.notices import ranked
+from ...domain.notices import Notice, ranked
 from ...domain.suites import Suite
-from ...stats import Composite, Inference, estimate, measured_share, rank_ranges, separations
+from ...stats import Composite, Inference, estimate, level_with_first, measured_share, outcomes, rank_ranges
 from ...stats.samples import on_unit_scale
 from ...store.database import Transaction
 from ..inputs import Inputs, live_view
 from .cutoff import cutoff
 from .definitions import as_shown, get_suite
-from .draws import Draw, SuiteContext, draws_of, load_suite
+from .draws import Draw, SuiteContext, draws_of, load_suite, with_failures
 from .parts import cell, merged_notices, part_view
 from .queries import SuiteQuery
 from .resolution import resolution
@@ -54,7 +57,7 @@ def compute_ranking(inputs: Inputs[SuiteContext], query: SuiteQuery) -> SuiteRan
     rows = [SuiteRow(**dict(total_view(draws, model, totals.get(model), query.inference))) for model in models]
     by_total = sorted((row for row in rows if row.model in totals), key=lambda row: -round(row.score.value or 0, 12))
     rankable = [row for row in by_total if row.score.has_interval]
-    rank_rows(rankable, draws, query)
+    doubts = rank_rows(rankable, draws, query)
 
     order, top = [row.model for row in by_total], query.top or suite.top
     lacking = len(models) - len(totals)
@@ -63,8 +66,10 @@ def compute_ranking(inputs: Inputs[SuiteContext], query: SuiteQuery) -> SuiteRan
     return SuiteRanking(
         suite=as_shown(suite, draws),
         query=query,
-        status=weakest(part.status for part in parts),
-        notices=ranked(merged_notices(parts) + small[:1] + width_notices(*(row.score for row in rankable))),
+        status=doubted(weakest(part.status for part in parts), doubts),
+        notices=ranked(
+            doubts + merged_notices(parts, draws) + small[:1] + width_notices(*(row.score for row in rankable))
+        ),
         parts=parts,
         assumed=any(row.assumed for row in rankable),
         rows=rankable + [row for row in by_total if not row.rank] + [row for row in rows if row.model not in totals],
@@ -74,15 +79,19 @@ def compute_ranking(inputs: Inputs[SuiteContext], query: SuiteQuery) -> SuiteRan
     )
 
 
-def rank_rows(rows: Sequence[SuiteRow], draws: Sequence[Draw], query: SuiteQuery) -> None:
-    """`rows` come best total first."""
+def rank_rows(rows: Sequence[SuiteRow], draws: Sequence[Draw], query: SuiteQuery) -> list[Notice]:
+    """`rows` come best total first. Gives any doubt on the ranks."""
     if not rows:
-        return
-    alpha = query.inference.alpha
-    tests = Lineup(draws, [row.model for row in rows]).tests(query.inference)
-    shown_worse = separations(tests, alpha, query.simultaneous)[:, 0] & (tests.difference[:, 0] < 0)
-    for row, rank, worse in zip(rows, rank_ranges(tests, alpha, True, query.simultaneous), shown_worse, strict=True):
-        row.rank, row.level_with_leader = rank, not worse
+        return []
+
+    def tested(parts: Sequence[Draw]) -> NDArray[np.int8]:
+        tests = Lineup(parts, [row.model for row in rows]).tests(query.inference)
+        return outcomes(tests, query.inference.alpha, True, query.simultaneous)
+
+    found, failed = tested(draws), with_failures(draws)
+    for row, rank, is_level in zip(rows, rank_ranges(found), level_with_first(found), strict=True):
+        row.rank, row.level_with_leader = rank, is_level
+    return errors_decide(failed is not None and not np.array_equal(tested(failed), found))
 
 
 def _weights(suite: Suite, totals: dict[str, Composite], top: int | None) -> list[WeightReach]:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ...domain.language import _
-from ...stats import Inference, rank_ranges
+from ...stats import Inference, outcomes, rank_ranges
 from .draws import Draw
 from .totals import Lineup
 
@@ -48,7 +48,7 @@ def resolution(
 
     def smallest_n(tested: Lineup) -> int | None:
         def resolves_order(n: int) -> bool:
-            ranks = rank_ranges(tested.tests(inference, n), inference.alpha, True, simultaneous)
+            ranks = rank_ranges(outcomes(tested.tests(inference, n), inference.alpha, True, simultaneous))
             return all(rank.best == rank.worst for rank in ranks)
 
         return _smallest(resolves_order)

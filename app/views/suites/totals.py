@@ -20,7 +20,7 @@ def total_of(draws: Sequence[Draw], model: str, samples: Sequence[Sample] | None
         sample if measurement.metric.higher_is_better else flipped(sample)
         for measurement, sample in zip(own, samples or [each.sample for each in own], strict=True)
     ]
-    return Composite(parts, [each.part.weight for each in draws])
+    return Composite(parts, [each.part.weight for each in draws], overlap=draws[0].overlap)
 
 
 @dataclass(frozen=True, eq=False)

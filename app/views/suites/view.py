@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from ...analysis.scores import small_sample_notices
-from ...analysis.sentences import contested_lead
+from ...analysis.sentences import contested_lead, status_meaning
 from ...analysis.statuses import Status
 from ...domain.estimates import Estimate
 from ...domain.language import _, ngettext
@@ -95,9 +95,9 @@ class SuiteView(View):
     @property
     def status_in_words(self) -> str:
         """Names the parts that the status comes from."""
-        if self.status is Status.VALID:
-            return self.status.meaning
         names = ", ".join(part.benchmark for part in self.parts if part.status is self.status)
+        if self.status is Status.VALID or not names:
+            return status_meaning(self.status, self.notices)
         return _("{meaning} This applies to: {names}.", meaning=self.status.meaning, names=names)
 
     @property
@@ -136,6 +136,9 @@ class SuiteRanking(SuiteView):
     weights: list[WeightReach]
     # What became of runs that the suite lacks. They are not on the page, so a share leaves this out.
     whereabouts: list[Notice] = Field(default_factory=list)
+
+    def is_marked_level(self, row: SuiteRow) -> bool:
+        return row.level_with_leader and row is not self.rows[0]
 
     @property
     def totalled(self) -> list[SuiteRow]:

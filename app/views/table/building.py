@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from ...analysis.comparability import Group
 from ...analysis.measurements import Measurement
 from ...analysis.queries import assigned
+from ...analysis.shared_questions import overlap_notices, question_overlap
 from ...analysis.statuses import weakest
 from ...domain.estimates import Estimate
+from ...domain.items import Floats
 from ...domain.notices import Severity
 from ...domain.notices.comparing import MISSING_N, NO_INTERVAL
 from ...domain.notices.reporting import OLDER_RUN_USED
@@ -38,12 +40,13 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
     built = [_column(column, group, ranking, labels) for column, group in zip(context.columns, groups, strict=True)]
     columns = [column for column, _cells in built]
     by_model = [{each.run.model: each for each in group.members} if group else {} for group in groups]
+    overlap = question_overlap([list(each.values()) for each in by_model]).likely
     rows = [
         TableRow(
             model=model,
             label=labels.get(model, model),
             cells=[cells.get(model) for _column, cells in built],
-            average=_average([each.get(model) for each in by_model], query.inference),
+            average=_average([each.get(model) for each in by_model], overlap, query.inference),
         )
         for model in context.models
     ]
@@ -53,6 +56,7 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
         status=weakest(statuses) if statuses else None,
         benchmarks=columns,
         rows=_sorted(rows, columns, query.sort),
+        notices=overlap_notices(overlap, [each.label for each in columns]) if any(row.average for row in rows) else [],
         more_models=context.more_models,
         more_benchmarks=context.more_benchmarks,
     )
@@ -87,21 +91,21 @@ def _column(
         own += [OLDER_RUN_USED(model=run.model, benchmark=run.benchmark)] if run.model in context.outdated else []
         cells[run.model] = TableCell(run_id=run.run_id, score=run.score, leading=member in leading, notices=own)
     shown = {
-        "status": group.status,
+        "status": standing.status,
         "units": Units.of(best.metric),
         "conditions": group.values,
         "best_run": best.run.id,
     }
-    notices = context.notices + group.doubts + standing.small_sample() + common
+    notices = context.notices + standing.doubts + standing.small_sample() + common
     return column.model_copy(update={**shown, "waivers": group.waivers, "notices": notices}), cells
 
 
-def _average(row: Sequence[Measurement | None], inference: Inference) -> Estimate | None:
+def _average(row: Sequence[Measurement | None], overlap: Floats | None, inference: Inference) -> Estimate | None:
     whole = [each for each in row if each and each.metric.bounds]
     if len(whole) < max(2, len(row)):
         return None
     parts = [each.sample if each.metric.higher_is_better else flipped(each.sample) for each in whole]
-    return estimate(Composite(parts, [1] * len(parts)), inference)
+    return estimate(Composite(parts, [1] * len(parts), overlap=overlap), inference)
 
 
 def _sorted(rows: list[TableRow], columns: Sequence[TableColumn], by: str | None) -> list[TableRow]:

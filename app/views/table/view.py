@@ -1,6 +1,6 @@
 """The table as pages, JSON, exports and shares give it."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ...analysis.sentences import listed
 from ...analysis.statuses import Status
@@ -70,6 +70,8 @@ class ModelTable(View):
     status: Status | None
     benchmarks: list[TableColumn]
     rows: list[TableRow]
+    # On the average.
+    notices: list[Notice] = Field(default_factory=list)
     # Whether the defaults left any out.
     more_models: bool
     more_benchmarks: bool
@@ -103,9 +105,9 @@ class ModelTable(View):
 
     @property
     def said_once(self) -> list[Notice]:
-        """What holds of every column that has scores."""
+        """What holds of the average, and of every column that has scores."""
         lists = [column.notices for column in self.benchmarks if column.status]
-        return [notice for notice in lists[0] if all(notice in its for its in lists)] if lists else []
+        return self.notices + [notice for its in lists[:1] for notice in its if all(notice in each for each in lists)]
 
     @property
     def key(self) -> list[str]:

@@ -18,7 +18,7 @@ def curve(view: Plan) -> dict[str, Any]:
     traces = [
         go.Scatter(
             x=sizes,
-            y=[view.units.factor * value for value in values],
+            y=[value and view.units.factor * value for value in values],
             name=name,
             mode="lines+markers",
             line={"color": colour, "dash": dash, "shape": "spline"},

@@ -14,6 +14,7 @@ from ...domain.shares import Comment, LinkClosed, NewComment, Share
 from ...exports import ExportFormat, export
 from ...sharing.changes import RunChange, changes_since
 from ...sharing.contents import Contents
+from ...sharing.format_1 import corrections_of
 from ...store.database import Database, Transaction
 from ...store.shares import add_comment, comments_on, open_share, share_contents, share_evidence
 from ..assets import STATIC
@@ -30,6 +31,8 @@ router = APIRouter(prefix="/s", dependencies=[ANYONE], tags=["shares"])
 class Updates(BaseModel):
     changes: list[RunChange]
     comments: list[Comment]
+    # Sentences on any method that has been corrected since, with today's finding.
+    method_corrections: list[str]
 
 
 @router.get("/{token}.json")
@@ -69,7 +72,7 @@ def shared_evidence(tx: Snapshot, token: str) -> Response:
 
 @router.get("/{token}/updates.json")
 def shared_updates(tx: Snapshot, token: str) -> Updates:
-    """What has happened since: runs that were corrected, archived or superseded, and reviewers' comments."""
+    """What has happened since: corrected methods, runs that were corrected, archived or superseded, and comments."""
     share = open_share(tx, token)
     return _updates(tx, share, _contents(tx, share))
 
@@ -107,7 +110,9 @@ def _contents(tx: Transaction, share: Share) -> Contents:
 
 def _updates(tx: Transaction, share: Share, contents: Contents) -> Updates:
     changes = changes_since(tx, contents.about.runs, contents.baseline, share.facts.created_at)
-    return Updates(changes=changes, comments=comments_on(tx, [share])[share.token])
+    corrections = corrections_of(tx, share)
+    sentences = corrections.sentences if corrections else []
+    return Updates(changes=changes, comments=comments_on(tx, [share])[share.token], method_corrections=sentences)
 
 
 def _context(tx: Transaction, share: Share) -> dict[str, Any]:

@@ -110,7 +110,7 @@ def test_an_unbounded_metric_has_no_relative_change(bench):
     ("base", "new", "notice"),
     [
         ([{"score": "70%"}], [{"score": "80%"}], "missing_n"),
-        (*([{"item_id": i, "score": 10 * i + gap} for i in range(5)] for gap in (0, 3)), "no_spread"),
+        (*([{"item_id": i, "score": 10} for i in range(5)] for _side in range(2)), "no_spread"),
     ],
 )
 def test_a_difference_without_an_interval_gets_no_verdict_and_says_why(bench, base, new, notice):

@@ -29,10 +29,10 @@ def test_no_number_of_items_is_given_for_a_gap_of_zero_or_a_resolved_one(bench):
 
 def test_more_repeats_are_offered_where_the_noise_is_sampling(bench):
     # Every item has a within variance of 1/2 in the base run, and 2 in 3 have in the new one: more than all of σ².
-    result = bench.repeats([[1, 0]] * 24, [[0, 1]] * 16 + [[1, 1]] * 5 + [[0, 0]] * 3).json()
-    outlook, gap = result["outlook"], 1 / 24
+    result = bench.repeats([[1, 0]] * 600, [[0, 1]] * 400 + [[1, 1]] * 109 + [[0, 0]] * 91).json()
+    outlook, gap = result["outlook"], 9 / 600
     assert outlook["removable_share"] == 1
-    assert outlook["repeats_needed"] == math.ceil((1 / 2 + 1 / 3) * REACH**2 / (24 * gap**2))
+    assert outlook["repeats_needed"] == math.ceil((1 / 2 + 1 / 3) * REACH**2 / (600 * gap**2))
 
 
 def test_identical_sampled_repeats_get_a_notice_and_would_not_help(bench):

@@ -50,11 +50,6 @@ def one_run(bench, given):
     return stated(graded(bench, scores, scores[::-1], given.get("clusters"), **answers)["base"])
 
 
-def paired_graded(bench, given):
-    result = graded(bench, given["base"], given["new"], given.get("clusters"), range="0..1")
-    return stated(result["difference"]) | {"p": result["p_value"]}
-
-
 def repeats(bench, given):
     result = bench.repeats(given["repeats"], given["repeats"]).json()
     return stated(result["base"]) | {"between_within": [result["base_repeats"][part] for part in ("between", "within")]}
@@ -89,7 +84,6 @@ DESIGNS = {
     "relative": relative,
     "graded": one_run,
     "clusters": one_run,
-    "paired graded": paired_graded,
     "repeats": repeats,
     "pass@k": pass_k,
     "report figures": report_figures,

@@ -71,7 +71,7 @@ def test_an_easier_mix_that_hides_a_loss_is_shown_at_a_common_mix(bench):
     assert (mix["observed"], mix["difference"]["value"]) == pytest.approx((0.2, -0.1))
     assert mix["rows"][0] == {"name": "easy", "base": 0.2, "new": 0.8, "common": 0.5}
     assert codes(result)[0] == "mix_reversal"
-    assert "at a common mix the gap has the opposite sign" in result["summary"]
+    assert "At a common mix it is −10.0 points" in result["summary"]
     assert "Both at a common mix −10.0 points" in pair.page()
 
 

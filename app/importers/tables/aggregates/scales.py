@@ -9,7 +9,7 @@ from decimal import Decimal
 from ....domain.conditions import SUBJECT_WEIGHTED
 from ....domain.errors import AnswerNeeded
 from ....domain.language import _
-from ....domain.metrics import UNIT, Bounds, MetricKind
+from ....domain.metrics import NOT_A_SHARE, UNIT, Bounds, MetricKind
 from ....domain.notices import Notice
 from ....domain.notices.tables import LOW_PERCENT, READ_AS_PERCENT, READ_AS_RATING
 from ...known_metrics import PERCENT, KnownMetric, known_benchmark, known_metric
@@ -29,7 +29,7 @@ _SAYS_JUDGED = re.compile(r"judge|rating|(?<![a-z])elo(?![a-z])|평점", re.IGNO
 _SAYS_GRADED = re.compile(
     r"^(average|avg|mean)(\b|.*score$)|macro|rouge|bert.?score|meteor|comet|ndcg|(?<![a-z])(mrr|map)(?![a-z])|precision|recall"
     r"|spearman|pearson|similarity|brier|\bece\b"
-    r"|(?<![a-z])(f\d|m?iou|mcc|[wc]er|r?mse|mae|r2?|au(ro|pr)?c)(?![a-z])|bleu|chrf|cider|kappa|balanced|correlation|faithful|relevan|coheren",
+    r"|(?<![a-z])(m?iou|mcc|[wc]er|r?mse|mae|r2?)(?![a-z])|bleu|chrf|cider|balanced|correlation|faithful|relevan|coheren",
     re.IGNORECASE,
 )
 _SAYS_SHARE = re.compile(r"rat(e|io)|acc|score|share|pct|[율률도점]", re.IGNORECASE)
@@ -276,6 +276,7 @@ class _Group:
             named = entry.metric if entry.metric != UNNAMED_METRIC else entry.benchmark or ""
             is_graded = not entry.meaning.kind and (aggregation == SUBJECT_WEIGHTED or _SAYS_GRADED.search(named))
             kind = MetricKind.GRADED if is_graded else MetricKind.PROPORTION
+            kind = MetricKind.CORPUS if not entry.meaning.kind and NOT_A_SHARE.search(named) else kind
         return Scale(power, kind, bounds, higher, self.notice if is_bare else None)
 
     def _check(self, entry: Entry, power: int, bounds: Bounds) -> None:

@@ -10,7 +10,7 @@ from ....domain.conditions import kind_of
 from ....domain.errors import InputError
 from ....domain.items import Floats, ItemScores
 from ....domain.language import _
-from ....domain.metrics import UNIT, Aggregate, MetricKind
+from ....domain.metrics import Aggregate, MetricKind
 from ....domain.notices import Notice
 from ....domain.notices.changes import REPEATS_NEVER_VARY
 from ....domain.notices.tables import (
@@ -26,7 +26,7 @@ from ....domain.text import clean_name
 from ...collector import check_run_count
 from ...exported import DETAILS
 from ...known_metrics import known_metric
-from ...parsed import UNNAMED_METRIC, ParsedMetric, ParsedRun
+from ...parsed import UNNAMED_METRIC, ParsedMetric, ParsedRun, guessed_range
 from ..cells import plain
 from ..context import (
     VARIANT,
@@ -42,6 +42,7 @@ from ..context import (
 from ..grid import Codes, Column, Groups
 from ..layout import MODELS_IN_COLUMNS, Layout
 from ..vocabulary import without_role, word_of
+from .classes import class_recalls
 from .ids import identify
 from .meanings import meanings_of
 from .repeats import are_identical, from_counts
@@ -223,6 +224,7 @@ class BenchmarkRows:
             for scores in columns:
                 metric = self._metric(scores, ordered)
                 metric.scores = ItemScores(scores.values[ordered], attempts)
+                metric.classes = class_recalls(self.layout, ordered, ids, scores.values)
                 weighted = None if self.weights is None else weighted_mean(metric, self.weights[ordered])
                 if scores.attempts is not None:
                     unfolded = from_counts(metric.scores.values, scores.attempts[ordered], attempts)
@@ -252,7 +254,7 @@ class BenchmarkRows:
                     subjects = {cell_at(subject, int(scored[each[0]])): _mean(values[each], repeats) for each in groups}
                     metric.reported = _mean(values, repeats).model_copy(update={"subjects": subjects})
                     metric.kind = MetricKind.PROPORTION if np.isin(values, (0, 1)).all() else MetricKind.GRADED
-                    metric.bounds = metric.bounds or (UNIT if values.min() >= 0 and values.max() <= 1 else None)
+                    metric.bounds = metric.bounds or guessed_range(values)
                 run.metrics.append(metric)
         return repeats
 

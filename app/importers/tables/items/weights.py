@@ -8,9 +8,9 @@ import numpy as np
 from ....domain.errors import InputError
 from ....domain.items import Floats, ItemScores
 from ....domain.language import _
-from ....domain.metrics import UNIT, Aggregate, CountBasis, MetricKind
+from ....domain.metrics import Aggregate, CountBasis, MetricKind
 from ....domain.notices.tables import WEIGHTS_APPLIED
-from ...parsed import ParsedMetric
+from ...parsed import ParsedMetric, guessed_range
 
 WEIGHTED = "weighted"
 
@@ -36,7 +36,7 @@ def weighted_mean(metric: ParsedMetric, weights: Floats) -> ParsedMetric | None:
         scores=None,
         reported=Aggregate(value=mean, n=n, n_basis=CountBasis.INFERRED, stderr=stderr),
         kind=MetricKind.PROPORTION if is_pass_fail else MetricKind.GRADED,
-        bounds=metric.bounds or (UNIT if means.min() >= 0 and means.max() <= 1 else None),
+        bounds=metric.bounds or guessed_range(means),
         conditions=metric.conditions | {"aggregation": WEIGHTED},
         notices=[*metric.notices, WEIGHTS_APPLIED(items=len(means), n=n)],
     )

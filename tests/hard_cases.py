@@ -1,6 +1,6 @@
 """Synthetic runs on which release 1.0 went wrong. Each function uploads a benchmark and gives its runs' ids.
 
-`tests/data/releases/1.0-hard.db` is what that release stored of `SHARED`, with a share of each page.
+`tests/data/releases/1.0-hard.zip` is that release's backup of `SHARED`, with a share of each page.
 """
 
 import numpy as np

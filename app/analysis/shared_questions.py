@@ -66,9 +66,10 @@ def _notable(shares: Floats) -> Floats | None:
 
 def _difficulties(runs: Sequence[Measurement]) -> Floats:
     """How much better than usual the runs did on each of the first one's items."""
-    if not runs:
+    if not runs or runs[0].items is None:
         return np.zeros(0)
-    means = [each.scores.means for each in runs if each.scores and each.items is runs[0].items][:RUNS_AVERAGED]
+    ids = runs[0].items.ids
+    means = [each.scores.means for each in runs[:RUNS_AVERAGED] if each.scores and each.items and each.items.ids == ids]
     sign = 1 if runs[0].metric.higher_is_better else -1
     centred = (np.nan_to_num(each - np.nanmean(each)) for each in means if not np.isnan(each).all())
     return sign * sum(centred, np.zeros(len(means[0])))

@@ -1,37 +1,32 @@
 """Shares of release 1.0. Their evidence holds whole runs, so it is loaded as a database is, and may hold too much."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 from ..analysis.measurements import Measurement, measure
-from ..domain.errors import UserError
 from ..domain.language import N_, _
 from ..domain.method_changes import MethodChange, methods_of_1_0
 from ..domain.notices.changes import CONSISTENT_DIRECTION
 from ..domain.notices.comparing import POOLED_RUNS_DIFFER
-from ..domain.runs import Run, RunData
+from ..domain.runs import RunData
 from ..domain.shares import Share
 from ..store.database import Transaction
-from ..store.release_1_0 import correct_metric, may_have_guessed_range
 from ..store.runs import require_runs
 from ..store.scratch import scratch_database
 from ..store.shares import share_evidence
 from ..store.suites import put_suite
 from ..store.waivers import add_waiver
 from ..views.comparison import Comparison
-from ..views.inputs import BYTES_PER_ROW
 from ..views.kinds import kind_named
 from ..views.suites.view import SuiteView
 from ..views.view import View
 from .evidence import Evidence, RunEntry
 from .notices import with_discreet_notices, without_notices
-from .trees import as_json, differences
 
 # The live fields that those shares left at their defaults.
 _LEFT_OUT = ("without_metric", "alternatives", "whereabouts")
-_NOTICES_ADDED = {CONSISTENT_DIRECTION.code, POOLED_RUNS_DIFFER.code}
-_FIELDS_ADDED = ("expenses", "these_items", "errors_as_failures", "summary", "report")
+NOTICES_ADDED = {CONSISTENT_DIRECTION.code, POOLED_RUNS_DIFFER.code}
 SURPLUS_BYTES = 200
 
 
@@ -42,23 +37,6 @@ class Recomputed:
     shown: list[Measurement]
     # Those that it needed, of the methods that have changed since.
     methods: set[MethodChange]
-
-
-@dataclass(frozen=True)
-class Corrections:
-    changes: list[MethodChange]
-    # The same page by today's methods. None where they cannot compute it.
-    now: View | None
-
-    @property
-    def sentences(self) -> list[str]:
-        return [
-            _("These numbers are those of release 1.0. A method behind them has since been corrected."),
-            *(change.sentence for change in self.changes),
-            _("From the same data, today's methods find: {finding}", finding=self.now.summary)
-            if self.now
-            else _("Today's methods give no result from the same data."),
-        ]
 
 
 class Surplus(StrEnum):
@@ -87,45 +65,15 @@ _SURPLUS_WORDS = {
 def recomputed(evidence: Evidence) -> Recomputed:
     """By the methods of release 1.0, and without what has been added to its pages since."""
     with methods_of_1_0() as used:
-        view, whole = _computed(evidence, evidence.held)
+        view, whole = computed(evidence, evidence.held)
     if isinstance(view, Comparison):
         # These would now stand in its sentences.
         view = view.model_copy(update={"expenses": [], "these_items": None, "errors_as_failures": None})
-    return Recomputed(without_notices(view, _NOTICES_ADDED), whole, used)
+    return Recomputed(without_notices(view, NOTICES_ADDED), whole, used)
 
 
-def corrections(evidence: Evidence, then: Recomputed) -> Corrections | None:
-    """None where today's methods give the same page."""
-    corrected = [_with_corrected_metrics(data) for data in evidence.held]
-    used = then.methods.union(*(changes for _data, changes in corrected))
-    if not used:
-        return None
-    changes = [change for change in MethodChange if change in used]
-    try:
-        now, _whole = _computed(evidence, [data for data, _changes in corrected])
-    except UserError:
-        return Corrections(changes, None)
-    before, after = as_json(then.view), as_json(without_notices(now, _NOTICES_ADDED))
-    # A sentence may differ by what was added, where no number does.
-    differing = (each for each in differences(before, after) if not each.place.startswith(_FIELDS_ADDED))
-    return Corrections(changes, now) if any(differing) else None
-
-
-def corrections_of(tx: Transaction, share: Share) -> Corrections | None:
-    if share.facts.format > 1:
-        return None
-
-    def found() -> list[Corrections | None]:
-        evidence = Evidence.model_validate_json(share_evidence(tx, share))
-        return [corrections(evidence, recomputed(evidence))]
-
-    def size_bytes(cached: list[Corrections | None]) -> int:
-        return SURPLUS_BYTES + sum(BYTES_PER_ROW * len(each.now.run_ids) for each in cached if each and each.now)
-
-    return tx.cache.through(("corrections", share.token), found, size_bytes)[0]
-
-
-def _computed(evidence: Evidence, held: Sequence[RunData]) -> tuple[View, list[Measurement]]:
+def computed(evidence: Evidence, held: Sequence[RunData]) -> tuple[View, list[Measurement]]:
+    """The file's page, from these runs, with the whole runs that it shows."""
     kind = kind_named(evidence.share["kind"])
     query, stated = kind.query.model_validate(evidence.query), kind.view.model_validate(evidence.view)
     with scratch_database(held) as tx:
@@ -141,14 +89,6 @@ def _computed(evidence: Evidence, held: Sequence[RunData]) -> tuple[View, list[M
         runs, metrics = require_runs(tx, view.run_ids), view.metrics_by_run
         whole = [measure(tx, [run], metrics[run.id], query.errors_fail)[0] for run in runs]
     return with_discreet_notices(view, runs, None), whole
-
-
-def _with_corrected_metrics(data: RunData) -> tuple[RunData, set[MethodChange]]:
-    document, changes = data.run.model_dump(exclude_computed_fields=True), set()
-    for metric in document["metrics"]:
-        scores = data.scores[metric["name"]] if may_have_guessed_range(metric) else None
-        changes.add(correct_metric(metric, data.run.benchmark, scores))
-    return replace(data, run=Run.model_validate(document)), set(filter(None, changes))
 
 
 def surplus_of(tx: Transaction, share: Share) -> list[Surplus]:

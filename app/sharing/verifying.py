@@ -19,6 +19,7 @@ from ..views.kinds import kind_named
 from ..views.view import View
 from . import format_1
 from .contents import AboutShare
+from .corrections import Corrections, corrections_to
 from .evidence import Evidence, RunEntry
 from .provenance import named_measurements, provenance
 from .trees import ABSENT, Difference, as_json, count_numbers, differences, restricted
@@ -37,7 +38,7 @@ class Verification:
     # One sentence for each thing that is not as the file states it.
     faults: list[str]
     # Where the file's release used a method that has been corrected since.
-    corrections: format_1.Corrections | None
+    corrections: Corrections | None
 
 
 def verify_evidence(content: bytes) -> Verification:
@@ -62,7 +63,7 @@ def verify_evidence(content: bytes) -> Verification:
     try:
         if evidence.evalmargin_evidence == 1:
             then = format_1.recomputed(evidence)
-            rebuilt, shown, corrections = then.view, then.shown, format_1.corrections(evidence, then)
+            rebuilt, shown, corrections = then.view, then.shown, corrections_to(evidence, then)
         else:
             inputs = evidence.inputs(kind, query)
             faults += _false_groups(inputs)

@@ -170,7 +170,7 @@ class Experiment:
         """The mean is skewed as the items are, and its estimated variance moves with it and by chance."""
         truth = self.difference
         df = max(truth.size - 1, 1) if math.isinf(truth.df) else truth.df
-        skew = float(np.clip(np.copysign(1, truth.mean) * truth.third / self.stderr**3, -1, 1))
+        skew = float(np.clip(np.copysign(1, truth.mean) * truth.third / self.stderr / self.stderr / self.stderr, -1, 1))
         errors = _DEVIATES[0] + skew * (_DEVIATES[0] ** 2 - 1) / 6
         # Wilson and Hilferty's cube of a normal deviate, for chi-squared.
         chance = np.maximum(1 - 2 / (9 * df) + _DEVIATES[1] * math.sqrt(2 / (9 * df)), 0) ** 3

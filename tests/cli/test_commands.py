@@ -1,17 +1,14 @@
 """`import`, `runs`, `leaderboard` and `compare`."""
 
 import json
-import shutil
 import subprocess
 import sys
 
 import httpx
 import pytest
 
-from tests.clients import client_on
 from tests.sample_files import CONTROLLED, TABLES
-from tests.store.test_corrected_methods import DATABASE as HARD_CASES
-from tests.store.test_corrected_methods import link_of
+from tests.store.test_corrected_methods import link_of, restored
 from tests.uploads import STATED, get_json
 
 LM_EVAL = CONTROLLED / "lm-eval"
@@ -134,7 +131,7 @@ def test_errors_that_cannot_count_as_failures_do_not_pass_the_gate(evalmargin, t
 
 
 def test_verify_says_which_method_has_been_corrected_since(evalmargin, tmp_path):
-    with client_on(f"sqlite:///{shutil.copy(HARD_CASES, tmp_path)}") as client:
+    with restored(f"sqlite:///{tmp_path}/restored.db") as client:
         evidence = client.get(f"{link_of(client, 'subjects')}/evidence.json").content
     (tmp_path / "evidence.json").write_bytes(evidence)
     done = evalmargin("verify", tmp_path / "evidence.json")

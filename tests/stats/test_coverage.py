@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from app.domain.method_changes import methods_of_1_0
 from benchmarks.coverage import enumerated_cells, grid_cells, hard_cell, rank_cells
@@ -22,8 +23,8 @@ WEAK = {
 
 
 def allowed(coverage, data_sets):
-    """Three standard errors of the simulation below it."""
-    return coverage - 3 * (coverage * (1 - coverage) / data_sets) ** 0.5
+    """The least that chance would give, among the hundreds of settings here."""
+    return binom.ppf(1e-4, data_sets, coverage) / data_sets
 
 
 @pytest.mark.parametrize("name", [*SIMULATIONS, "untuned"])

@@ -1,20 +1,22 @@
 """Shares of release 1.0 whose methods have been corrected since. That release itself wrote them, and their numbers."""
 
 import json
-import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from app.domain.method_changes import MethodChange
 from app.sharing.verifying import verify_evidence
+from app.store.backups import restore_backup
+from app.store.database import Database
 from tests.clients import client_on
 from tests.comparing import visible
 from tests.hard_cases import SHARED
 from tests.sharing import change_run
 from tests.uploads import codes, get_json
 
-DATABASE = Path(__file__).parents[1] / "data/releases/1.0-hard.db"
+BACKUP = Path(__file__).parents[1] / "data/releases/1.0-hard.zip"
 # By title: the correction that must be named, and words of today's finding.
 CORRECTED = {
     "errors": (MethodChange.ERRORS, "Provisional: next is better"),
@@ -32,9 +34,15 @@ CORRECTED = {
 }
 
 
+def restored(url):
+    with closing(Database(url)) as database:
+        restore_backup(database, BACKUP)
+    return client_on(url)
+
+
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    with client_on(f"sqlite:///{shutil.copy(DATABASE, tmp_path_factory.mktemp('hard'))}") as client:
+    with restored(f"sqlite:///{tmp_path_factory.mktemp('hard')}/restored.db") as client:
         yield client
 
 
@@ -79,9 +87,11 @@ def test_an_altered_number_is_still_found_under_the_old_methods(client):
     assert any("difference.low" in fault for fault in verify_evidence(json.dumps(evidence).encode()).faults)
 
 
-def test_the_stored_runs_lose_their_guessed_range_and_their_binomial_interval(client):
-    spend, screening = run_on(client, "spend"), run_on(client, "screening")
-    assert (spend["units"]["score"]["bounds"], "range_unknown" in codes(spend)) == (None, True)
-    assert screening["metrics"]["balanced_accuracy"]["low"] is None
-    change_run(client, spend["id"], note="Corrected, and derived again.")
-    assert run_on(client, "spend")["metrics"] == spend["metrics"]
+@pytest.mark.both_databases
+def test_the_stored_runs_lose_their_guessed_range_and_their_binomial_interval(blank_database_url):
+    with restored(blank_database_url) as client:
+        spend, screening = run_on(client, "spend"), run_on(client, "screening")
+        assert (spend["units"]["score"]["bounds"], "range_unknown" in codes(spend)) == (None, True)
+        assert screening["metrics"]["balanced_accuracy"]["low"] is None
+        change_run(client, spend["id"], note="Corrected, and derived again.")
+        assert run_on(client, "spend")["metrics"] == spend["metrics"]

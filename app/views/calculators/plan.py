@@ -13,7 +13,7 @@ from ...analysis.queries import DEFAULT_LEVEL, ConditionKeys, CutQuery, Errors, 
 from ...analysis.statuses import Status
 from ...domain.errors import InputError
 from ...domain.language import _
-from ...domain.metrics import UNIT, MetricKind
+from ...domain.metrics import UNIT, Bounds, MetricKind
 from ...domain.options import parse_range
 from ...domain.units import Units
 from ...stats import Experiment, Inference
@@ -23,6 +23,7 @@ from ...store.database import Transaction
 CURVE_SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
 # Of a stored metric's range, where no difference is named.
 DEFAULT_DELTA = 0.03
+USUAL_SHARE_VARIANCE = 0.25
 _PERCENTAGE = re.compile(r"([0-9.]+) ?%p?")
 _QUOTIENT = re.compile(r"([0-9.]+) ?/ ?([0-9.]*[1-9][0-9.]*)")
 
@@ -147,7 +148,7 @@ def _design(query: PlanQuery) -> Design:
 def _from_assumptions(query: PlanQuery) -> _Basis:
     units = Units(metric="score", kind=MetricKind.PROPORTION, bounds=UNIT, higher_is_better=True)
     if query.variance is not None:
-        bounds = parse_range(query.range) if query.range else None
+        bounds = parse_range(query.range) if query.range else _assumed_range(query.variance, query.delta)
         variance, units = query.variance, units.model_copy(update={"kind": MetricKind.GRADED, "bounds": bounds})
         if bounds and variance > (bounds[1] - bounds[0]) ** 2:
             raise InputError(_("Scores within this range cannot vary so much."), field="variance")
@@ -164,6 +165,11 @@ def _from_assumptions(query: PlanQuery) -> _Basis:
     clusters = query.cluster_size, query.correlation
     experiment = Experiment.assumed(variance, span, query.rate is None, query.variance is None, *clusters)
     return _Basis(experiment, units, query.delta, query.n)
+
+
+def _assumed_range(variance: float, delta: float | None) -> Bounds | None:
+    """Such small numbers are nearly always shares, and for anything smaller this errs towards more items."""
+    return UNIT if variance <= USUAL_SHARE_VARIANCE and (delta or 0) < 1 else None
 
 
 def _from_runs(tx: Transaction, query: PlanQuery) -> _Basis:

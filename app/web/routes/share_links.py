@@ -14,7 +14,7 @@ from ...domain.shares import Comment, LinkClosed, NewComment, Share
 from ...exports import ExportFormat, export
 from ...sharing.changes import RunChange, changes_since
 from ...sharing.contents import Contents
-from ...sharing.format_1 import corrections_of
+from ...sharing.corrections import corrections_of
 from ...store.database import Database, Transaction
 from ...store.shares import add_comment, comments_on, open_share, share_contents, share_evidence
 from ..assets import STATIC

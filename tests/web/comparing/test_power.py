@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tests.comparing import visible
-from tests.uploads import codes
+from tests.uploads import codes, get_json
 
 # z at 97.5% plus z at 80%.
 REACH = 1.959963985 + 0.841621234
@@ -90,3 +90,15 @@ def test_a_margin_verdict_on_unverified_runs_is_provisional_too(bench):
 def test_a_plan_from_stored_runs_counts_errors_as_the_comparison_does(bench):
     pair = bench.scores([1, 0] * 20, [1] * 38 + [""] * 2)
     assert [pair.json("/api/v1/plan", errors=errors)["at_n"]["n"] for errors in ("skip", "fail")] == [38, 40]
+
+
+def test_a_plan_from_a_variance_allows_for_the_range_of_the_scores(client):
+    def items(**query):
+        return get_json(client, "/api/v1/plan", **query)["items"]
+
+    # By the rule of three, a gain of 7 points needs (1/1.07)ⁿ < 0.05, or 45 items, to be resolved half the time.
+    assert items(delta=0.07, variance=0.017, method="normal") == 28 and 50 < items(delta=0.07, variance=0.017) < 60
+    assert items(delta=0.63, variance=0.017 * 81, range="1..10") == items(delta=0.07, variance=0.017)
+    assert "assumed to lie in 0 to 1" in client.get("/plan?delta=0.07&variance=0.017").text
+    assert "So few items cannot be relied on" in client.get("/plan?n=3&variance=2&range=1..10").text
+    assert client.get("/api/v1/plan?delta=9&variance=2&range=1..10").status_code == 422

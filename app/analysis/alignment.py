@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.items import Floats, Integers, ItemSet, fingerprint_parts
-from ..stats import Sample
+from ..stats import ItemSample, Sample
 from .measurements import Measurement
 
 # Runs that share less than this of the smaller one's items are compared whole, unpaired, not on a scrap of each.
@@ -39,11 +39,14 @@ class Alignment:
     @cached_property
     def samples(self) -> list[Sample]:
         return [
-            each.tested_sample
-            if each.items is None or each.items is self.items or each.these_items
-            else each.item_sample(means, self.items)
-            for each, means in zip(self.measurements, self.means, strict=True)
+            each.tested_sample if each.items is None or each.these_items else self.item_sample(place)
+            for place, each in enumerate(self.measurements)
         ]
+
+    def item_sample(self, place: int) -> ItemSample:
+        """One run's per-item scores, on `items`."""
+        run = self.measurements[place]
+        return run.own_items if run.items is self.items else run.item_sample(self.means[place], self.items)
 
     @cached_property
     def paired(self) -> NDArray[np.bool_]:

@@ -39,6 +39,8 @@ def check_errors(pair: Pair, found: Judgement, as_failures: Judgement | None) ->
 
 def check_pair_errors(pair: Pair, margin: float | None = None) -> ErrorCheck:
     """For a pair that is compared by itself."""
+    if not (pair.base.errors or pair.new.errors):
+        return ErrorCheck(None, [])
     failed = with_failures(pair)
     as_failures = failed.judged(failed.contrast.difference, margin) if failed else None
     return check_errors(pair, pair.judged(pair.contrast.difference, margin), as_failures)

@@ -37,7 +37,8 @@ class ManyResults:
         return verdict(self.overall, higher_is_better=True) if self.overall else None
 
 
-def compare_many(pairs: Sequence[Pair], inference: Inference) -> ManyResults:
+def compare_each_pair(pairs: Sequence[Pair], inference: Inference) -> tuple[list[PairResult], list[Pair], Inference]:
+    """The results, the pairs that an overall difference would be of, and the level that allows for that one too."""
     alone = _differences(pairs, inference)
     tested = [pair for pair, difference in zip(pairs, alone, strict=True) if difference.has_interval]
     bounded = [pair for pair in tested if all(sample.bounds for sample in pair.samples)]
@@ -49,6 +50,11 @@ def compare_many(pairs: Sequence[Pair], inference: Inference) -> ManyResults:
         PairResult(wide, plain, verdict(wide, higher := pair.base.metric.higher_is_better), verdict(plain, higher))
         for pair, wide, plain in zip(pairs, together, alone, strict=True)
     ]
+    return results, bounded, corrected
+
+
+def compare_many(pairs: Sequence[Pair], inference: Inference) -> ManyResults:
+    results, bounded, corrected = compare_each_pair(pairs, inference)
     overlap = question_overlap([(pair.base, pair.new) for pair in bounded])
     # What is only inferred from the scores under test must not weaken a gate on them.
     overall = _overall(bounded, overlap.by_text, corrected) if bounded else None

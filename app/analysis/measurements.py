@@ -111,10 +111,15 @@ class Measurement:
         return nearest if exact or (reported.typed and attainable(reported.typed, reported.n)) else None
 
     @cached_property
+    def own_items(self) -> ItemSample:
+        """Of a run with per-item scores, whatever the scope."""
+        assert self.scores is not None and self.items is not None
+        return self.item_sample(self.scores.means, self.items)
+
+    @cached_property
     def sample(self) -> Sample:
         if self.scores is not None and self.items is not None:
-            sample = self.item_sample(self.scores.means, self.items)
-            return fixed_items(sample, item_noise(self.scores)) if self.these_items else sample
+            return fixed_items(self.own_items, item_noise(self.scores)) if self.these_items else self.own_items
         assert self.reported is not None
         if self.these_items:
             return Summary(self.reported.value, None, self.metric.bounds, self.n)

@@ -84,7 +84,7 @@ class Pair:
     @cached_property
     def item_samples(self) -> tuple[ItemSample, ItemSample]:
         """Paired runs are narrowed to their shared items, so that their two scores differ by the difference."""
-        return self._narrowed(self.base, 0), self._narrowed(self.new, 1)
+        return self._narrowed(self.alignment.item_sample(0)), self._narrowed(self.alignment.item_sample(1))
 
     @cached_property
     def samples(self) -> tuple[Sample, Sample]:
@@ -146,10 +146,7 @@ class Pair:
             margin_verdict=margin_met(plain or difference, margin, units),
         )
 
-    def _narrowed(self, side: Measurement, place: int) -> ItemSample:
-        sample = None if side.these_items else self.alignment.samples[place]
-        if not isinstance(sample, ItemSample):
-            sample = side.item_sample(self.alignment.means[place], self.alignment.items)
+    def _narrowed(self, sample: ItemSample) -> ItemSample:
         if self.shared.all():
             return sample
         return replace(sample, means=np.where(self.shared, sample.means, np.nan), observed=sample.extremes)

@@ -26,7 +26,7 @@ from ..domain.notices.comparing import (
 from ..domain.notices.correcting import POOLED
 from ..domain.runs import SourceFile
 from ..domain.units import MISSING
-from ..stats import Inference, ItemSample, Sample, attainable, estimate, runs_differ_p
+from ..stats import Inference, ItemSample, attainable, estimate, runs_differ_p
 from .measurements import Measurement
 
 SMALL_GAP = 0.03
@@ -84,7 +84,7 @@ def scored_run(measurement: Measurement, inference: Inference) -> ScoredRun:
     )
 
 
-def counts_of(measurement: Measurement, inference: Inference, sample: Sample | None = None) -> Counts:
+def counts_of(measurement: Measurement, inference: Inference, sample: ItemSample | None = None) -> Counts:
     """`sample` narrows a per-item run to the items that a comparison uses."""
     if reported := measurement.reported:
         return Counts(
@@ -94,9 +94,8 @@ def counts_of(measurement: Measurement, inference: Inference, sample: Sample | N
             repeats=measurement.reported_repeats,
             plus_minus=reported.plus_minus,
         )
-    assert measurement.scores is not None and measurement.items is not None
-    if not isinstance(sample, ItemSample):
-        sample = measurement.item_sample(measurement.scores.means, measurement.items)
+    assert measurement.scores is not None
+    sample = sample or measurement.own_items
     scored = ~np.isnan(sample.means)
     failed = measurement.with_errors(fail=True)
     return Counts(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from ..domain.items import Floats, Integers, ItemSet, fingerprint_parts
 from ..domain.method_changes import MethodChange, as_in_1_0
@@ -84,13 +84,13 @@ def _hashes(texts: Sequence[str]) -> Integers:
     return np.fromiter(map(hash, texts), np.int64, len(texts))
 
 
-def _table(keys: Sequence[Integers], values: Sequence[Floats]) -> sparse.csr_array:
-    """A row for each part, and a column for each key."""
+def _table(keys: Sequence[Integers], values: Sequence[Floats]) -> "scipy.sparse.csr_array":
+    """A row for each part, and a column for each key. SciPy loads `sparse` only now, which spares every start."""
     distinct, columns = np.unique(np.concatenate(keys), return_inverse=True)
     starts = np.cumsum([0, *map(len, keys)])
-    return sparse.csr_array((np.concatenate(values), columns, starts), shape=(len(keys), max(len(distinct), 1)))
+    return scipy.sparse.csr_array((np.concatenate(values), columns, starts), shape=(len(keys), max(len(distinct), 1)))
 
 
-def _products(table: sparse.csr_array) -> Floats:
+def _products(table: "scipy.sparse.csr_array") -> Floats:
     products: Floats = (table @ table.T).toarray()
     return products

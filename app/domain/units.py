@@ -87,6 +87,10 @@ class Units(BaseModel):
         number = self.number(value, signed)
         return _("{number} points", number=number) if self.is_percent and value is not None else number
 
+    def change_with_interval(self, estimate: Estimate) -> str:
+        interval = f" {self.change_interval(estimate)}" if estimate.has_interval else ""
+        return self.change(estimate.value) + interval
+
     def change_interval(self, estimate: Estimate) -> str:
         return _span(estimate, self.number(estimate.low, signed=True), self.number(estimate.high, signed=True))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ..domain.items import Floats, ItemScores, ItemSet
+from ..domain.items import ItemScores, ItemSet
 from ..domain.metrics import UNIT, Aggregate, Bounds, MetricKind
 from ..domain.notices import Notice
 from ..domain.texts import TextChunk
@@ -14,9 +14,9 @@ UNNAMED_METRIC = "score"
 ROUNDING = 5.1e-5
 
 
-def guessed_range(scores: Floats) -> Bounds | None:
+def guessed_range(lowest: float, highest: float) -> Bounds | None:
     """A cost can lie in 0 to 1 by chance, but then it hardly ever ends exactly there."""
-    return UNIT if scores.min() >= 0 and scores.max() in (0, 1) else None
+    return UNIT if lowest >= 0 and highest in (0, 1) else None
 
 
 @dataclass

@@ -126,7 +126,7 @@ class Experiment:
         usual = textbook.items_needed(delta, self.variance, inference, power)
         if self.with_items(usual)._keeps_promise(delta, inference, power):
             return usual
-        return _fewest(lambda n: self.with_items(n).power(delta, inference) >= power, usual)
+        return fewest(lambda n: self.with_items(n).power(delta, inference) >= power, usual)
 
     def detectable_difference(self, inference: Inference, power: float = POWER) -> float | None:
         """None where not even the largest difference that the scores allow would be found that often."""
@@ -146,7 +146,8 @@ class Experiment:
 
     def half_width(self, inference: Inference) -> float | None:
         """The smallest observed gap that would get a verdict. None where none would."""
-        usual, typical = inference.z * self.stderr, self.difference._replace(null_variance=self.stderr**2, third=0.0)
+        usual = textbook.half_width(1, self.stderr**2, inference)
+        typical = self.difference._replace(null_variance=self.stderr**2, third=0.0)
         if not typical.df >= 1:
             return None
 
@@ -240,10 +241,11 @@ class RepeatOutlook:
             return usual
         if repeated(MOST_REPEATS).power(delta, inference) < POWER:
             return None
-        return _fewest(lambda times: repeated(min(times, MOST_REPEATS)).power(delta, inference) >= POWER, usual)
+        return fewest(lambda times: repeated(min(times, MOST_REPEATS)).power(delta, inference) >= POWER, usual)
 
 
-def _fewest(is_enough: Callable[[int], bool], guess: int) -> int:
+def fewest(is_enough: Callable[[int], bool], guess: int) -> int:
+    """The smallest whole number that is enough, searched for from a guess."""
     too_few, enough = 0, guess
     while not is_enough(enough):
         if enough > MOST_ITEMS:

@@ -3,8 +3,6 @@
 import math
 from decimal import Decimal
 
-import numpy as np
-
 from ...domain.conditions import NOT_APPLICABLE, Conditions
 from ...domain.errors import AnswerNeeded, InputError
 from ...domain.items import scaled
@@ -155,7 +153,7 @@ class EffectiveMetric:
             if declared:
                 self._notice(OUT_OF_RANGE(metric=name, low=declared[0], high=declared[1]))
         elif read.per_item and known is None and self._holds(UNIT):
-            if guessed_range(np.array([self._lowest, self._highest])):
+            if guessed_range(self._lowest, self._highest):
                 return UNIT
             self._guessed_bounds = UNIT
             self._notice(RANGE_UNKNOWN(metric=name))

@@ -79,7 +79,7 @@ def compare_pair(pair: Pair, query: CompareQuery, expenses: list[ExpensePair]) -
     errors = check_pair_errors(pair, query.margin)
     assessment, inference, units = pair.assessment.doubting(errors.doubts), pair.inference, Units.of(pair.base.metric)
     base_run, new_run = scored_run(pair.base, inference), scored_run(pair.new, inference)
-    counted = pair.item_samples if pair.paired else pair.samples
+    counted = pair.item_samples if pair.paired else (None, None)
     base_counts, new_counts = counts_of(pair.base, inference, counted[0]), counts_of(pair.new, inference, counted[1])
     base_repeats, new_repeats = repeats_of(pair.base, inference), repeats_of(pair.new, inference)
     breakdown = Outcomes(pair).breakdown() if pair.paired else None

@@ -2,7 +2,6 @@
 
 from ...analysis.sentences import listed, status_meaning
 from ...analysis.statuses import Status
-from ...domain.estimates import Estimate
 from ...domain.language import _
 from ...domain.notices.comparing import CONFOUNDED
 from ...domain.units import level_text
@@ -28,7 +27,7 @@ def _at_a_common_mix(found: Findings) -> str:
         "The gap of {gap} depends on the runs' different mixes of {label}. At a common mix it is {common}: {verdict}",
         gap=found.units.change(found.mix.observed),
         label=found.mix.label,
-        common=_change(found, found.mix.difference),
+        common=found.units.change_with_interval(found.mix.difference),
         verdict=_plain_verdict(found, found.verdict_at_common_mix),
     )
 
@@ -37,7 +36,7 @@ def _narrower_finding(found: Findings) -> list[str]:
     fixed = found.these_items
     if found.verdict is not Verdict.UNRESOLVED or fixed is None or fixed.verdict is Verdict.UNRESOLVED:
         return []
-    change = _change(found, fixed.difference)
+    change = found.units.change_with_interval(fixed.difference)
     if fixed.verdict is Verdict.BETTER:
         return [_("On these very items, though, the new run is better: {change}.", change=change)]
     return [_("On these very items, though, the new run is worse: {change}.", change=change)]
@@ -55,15 +54,10 @@ def _with_failures(found: Findings) -> list[str]:
     failed = found.errors_as_failures
     if failed is None or not found.owed_to_errors:
         return []
-    change = _change(found, failed.difference)
+    change = found.units.change_with_interval(failed.difference)
     return [
         _("But that leaves errors out. With errors counted as failures, the difference is {change}.", change=change)
     ]
-
-
-def _change(found: Findings, difference: Estimate) -> str:
-    interval = f" {found.units.change_interval(difference)}" if difference.has_interval else ""
-    return found.units.change(difference.value) + interval
 
 
 def status_sentence(found: Findings) -> str:

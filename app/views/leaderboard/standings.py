@@ -41,7 +41,7 @@ class Standing:
     @cached_property
     def scored(self) -> dict[Measurement, ScoredRun]:
         """The best score first."""
-        scored = {member: scored_run(self._in_scope(member), self.query.inference) for member in self.group.members}
+        scored = {member: scored_run(its, self.query.inference) for member, its in self._in_scope.items()}
 
         def place(member: Measurement) -> tuple[float, str, str]:
             # Equal means of different items can differ in their last bits.
@@ -57,7 +57,7 @@ class Standing:
 
     @cached_property
     def aligned(self) -> Alignment:
-        return Alignment(list(map(self._in_scope, self.ranked)))
+        return Alignment([self._in_scope[member] for member in self.ranked])
 
     @cached_property
     def tests(self) -> Pairwise:
@@ -81,8 +81,10 @@ class Standing:
     def status(self) -> Status:
         return doubted(self.group.status, self.doubts)
 
-    def _in_scope(self, member: Measurement) -> Measurement:
-        return replace(member, these_items=True) if self.query.these_items else member
+    @cached_property
+    def _in_scope(self) -> dict[Measurement, Measurement]:
+        these_items = self.query.these_items
+        return {each: replace(each, these_items=True) if these_items else each for each in self.group.members}
 
     def _tests(self, aligned: Alignment) -> Pairwise:
         if len(self.ranked) < 2:

@@ -105,10 +105,9 @@ class Report(View):
     def overall_sentence(self) -> str:
         if self.overall is None or self.overall.verdict is None:
             return ""
-        change = self.overall.difference
         fields = {
             "count": self.overall.benchmarks,
-            "change": f"{TOTAL.change(change.value)} {TOTAL.change_interval(change)}",
+            "change": TOTAL.change_with_interval(self.overall.difference),
         }
         return {
             Verdict.WORSE: _("Over {count:,} benchmarks together, the new model is worse: {change}.", **fields),

@@ -6,7 +6,7 @@ from pydantic import BaseModel, computed_field
 
 from ...analysis.comparability import Assessment, Group, assess, doubted
 from ...analysis.errored import check_pair_errors, errors_decide
-from ...analysis.many_pairs import compare_many
+from ...analysis.many_pairs import compare_each_pair
 from ...analysis.pairs import Pair
 from ...analysis.scores import width_notices
 from ...analysis.statuses import weakest
@@ -117,7 +117,7 @@ def compute_suite_comparison(inputs: Inputs[SuiteContext], query: SuiteCompareQu
         for each, its in zip(draws, groups, strict=True)
     ]
     paired = [pair.paired for pair in pairs]
-    totals, results = _totals(draws, pairs), compare_many(pairs, inference).pairs
+    totals, results = _totals(draws, pairs), compare_each_pair(pairs, inference)[0]
     contrast = compare(*totals, paired, inference)
     found = verdict(contrast.difference, higher_is_better=True)
     base, new = (total_view(draws, model, total, inference) for model, total in zip(models, totals, strict=True))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...analysis.choosing import by_model, latest_complete
 from ...analysis.comparability import Group, group
-from ...analysis.measurements import Measurement, measure
+from ...analysis.measurements import Measurement, measure, with_errors_failed
 from ...analysis.queries import AnalysisQuery
 from ...analysis.shared_questions import question_overlap
 from ...domain.items import Floats
@@ -120,7 +120,7 @@ def with_failures(draws: Sequence[Draw]) -> list[Draw] | None:
         return None
 
     def failed(drawn: Draw) -> Draw:
-        members = [each.with_errors(fail=True) if each.errors else each for each in drawn.stated.values()]
+        members = with_errors_failed(list(drawn.stated.values()))
         return replace(drawn, group=drawn.group and replace(drawn.group, members=members))
 
     return list(map(failed, draws))

@@ -1,6 +1,7 @@
 """How many items the parts with no stated n would need to resolve an order, if the scores stayed as they are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise as adjacent
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import BaseModel
 
 from ...domain.language import _
 from ...stats import Inference, outcomes, rank_ranges
+from ...stats.planning import fewest
 from .draws import Draw
 from .totals import Lineup
 
@@ -47,11 +49,12 @@ def resolution(
         return None
 
     def smallest_n(tested: Lineup) -> int | None:
+        @cache
         def resolves_order(n: int) -> bool:
             ranks = rank_ranges(outcomes(tested.tests(inference, n), inference.alpha, True, simultaneous))
             return all(rank.best == rank.worst for rank in ranks)
 
-        return _smallest(resolves_order)
+        return fewest(resolves_order, MOST_ITEMS) if resolves_order(MOST_ITEMS) else None
 
     pairs = [
         PairResolution(above=above, below=below, gap=at_most.difference[place, place + 1], n=smallest_n(two))
@@ -60,13 +63,3 @@ def resolution(
     ]
     whole = pairs[0].n if len(models) == 2 else smallest_n(lineup)
     return Resolution(benchmarks=lineup.open_parts, n=whole, pairs=pairs)
-
-
-def _smallest(is_enough: Callable[[int], bool]) -> int | None:
-    if not is_enough(MOST_ITEMS):
-        return None
-    too_few, enough = 0, MOST_ITEMS
-    while enough - too_few > 1:
-        middle = (too_few + enough) // 2
-        too_few, enough = (too_few, middle) if is_enough(middle) else (middle, enough)
-    return enough

@@ -40,13 +40,14 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
     built = [_column(column, group, ranking, labels) for column, group in zip(context.columns, groups, strict=True)]
     columns = [column for column, _cells in built]
     by_model = [{each.run.model: each for each in group.members} if group else {} for group in groups]
-    overlap = question_overlap([list(each.values()) for each in by_model]).likely
+    complete = {model: its for model in context.models if (its := _complete_row(model, by_model))}
+    overlap = question_overlap([list(each.values()) for each in by_model]).likely if complete else None
     rows = [
         TableRow(
             model=model,
             label=labels.get(model, model),
             cells=[cells.get(model) for _column, cells in built],
-            average=_average([each.get(model) for each in by_model], overlap, query.inference),
+            average=_average(complete[model], overlap, query.inference) if model in complete else None,
         )
         for model in context.models
     ]
@@ -56,7 +57,7 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
         status=weakest(statuses) if statuses else None,
         benchmarks=columns,
         rows=_sorted(rows, columns, query.sort),
-        notices=overlap_notices(overlap, [each.label for each in columns]) if any(row.average for row in rows) else [],
+        notices=overlap_notices(overlap, [each.label for each in columns]),
         more_models=context.more_models,
         more_benchmarks=context.more_benchmarks,
     )
@@ -100,10 +101,13 @@ def _column(
     return column.model_copy(update={**shown, "waivers": group.waivers, "notices": notices}), cells
 
 
-def _average(row: Sequence[Measurement | None], overlap: Floats | None, inference: Inference) -> Estimate | None:
-    whole = [each for each in row if each and each.metric.bounds]
-    if len(whole) < max(2, len(row)):
-        return None
+def _complete_row(model: str, columns: Sequence[dict[str, Measurement]]) -> list[Measurement]:
+    """Empty unless the model has a score with a range in every column, of two or more."""
+    whole = [each for column in columns if (each := column.get(model)) and each.metric.bounds]
+    return whole if len(whole) >= max(2, len(columns)) else []
+
+
+def _average(whole: Sequence[Measurement], overlap: Floats | None, inference: Inference) -> Estimate:
     parts = [each.sample if each.metric.higher_is_better else flipped(each.sample) for each in whole]
     return estimate(Composite(parts, [1] * len(parts), overlap=overlap), inference)
 

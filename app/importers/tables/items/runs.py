@@ -254,7 +254,7 @@ class BenchmarkRows:
                     subjects = {cell_at(subject, int(scored[each[0]])): _mean(values[each], repeats) for each in groups}
                     metric.reported = _mean(values, repeats).model_copy(update={"subjects": subjects})
                     metric.kind = MetricKind.PROPORTION if np.isin(values, (0, 1)).all() else MetricKind.GRADED
-                    metric.bounds = metric.bounds or guessed_range(values)
+                    metric.bounds = metric.bounds or guessed_range(values.min(), values.max())
                 run.metrics.append(metric)
         return repeats
 

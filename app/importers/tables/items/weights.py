@@ -36,7 +36,7 @@ def weighted_mean(metric: ParsedMetric, weights: Floats) -> ParsedMetric | None:
         scores=None,
         reported=Aggregate(value=mean, n=n, n_basis=CountBasis.INFERRED, stderr=stderr),
         kind=MetricKind.PROPORTION if is_pass_fail else MetricKind.GRADED,
-        bounds=metric.bounds or guessed_range(means),
+        bounds=metric.bounds or guessed_range(means.min(), means.max()),
         conditions=metric.conditions | {"aggregation": WEIGHTED},
         notices=[*metric.notices, WEIGHTS_APPLIED(items=len(means), n=n)],
     )

@@ -24,7 +24,7 @@ class MetricKind(StrEnum):
 # Names of metrics that lie in 0 to 1 and often come with an n, but are neither a share nor a mean of those items.
 NOT_A_SHARE = re.compile(
     r"(?<![a-z])((balanced|bal|macro|균형)[\s_.-]*(acc(uracy)?|정확도)|acc(uracy)?[\s_(-]*balanced|bacc|uar"
-    r"|(roc|pr)?au(ro|pr)?c|kappa|qwk|(macro|micro)?f(\d|[\s_-]?(score|measure|beta)))(?![a-z\d])",
+    r"|(roc|pr)?au(ro|pr)?c|kappa|qwk|(macro|micro)?f(\d5?|[\s_-]?(score|measure|beta)))(?![a-z\d])",
     re.IGNORECASE,
 )
 

@@ -56,14 +56,11 @@ def known_metric(name: str) -> KnownMetric | None:
     # What follows a comma is an lm-eval filter.
     bare = re.sub(r"[\s-]+", "_", name.partition(",")[0].strip().lower())
     known = next((known for pattern, known in _KNOWN.items() if re.fullmatch(pattern, bare)), None)
-    if (known is None or known.kind is MetricKind.PROPORTION) and _is_no_share(bare):
+    # `token_f1` and `f1_macro` are such metrics, but `f1_delta` and `f1_std` only speak of one.
+    may_be_one = known.kind is MetricKind.PROPORTION if known else not _ABOUT_A_METRIC.search(bare)
+    if may_be_one and NOT_A_SHARE.search(bare):
         return KnownMetric(MetricKind.CORPUS, (-1.0, 1.0) if re.search("kappa|qwk", bare) else UNIT)
     return known
-
-
-def _is_no_share(name: str) -> bool:
-    """`token_f1` and `f1_macro` are such metrics, but `f1_delta` and `f1_std` only speak of one."""
-    return bool(NOT_A_SHARE.search(name)) and not _ABOUT_A_METRIC.search(name)
 
 
 def known_benchmark(name: str) -> KnownMetric | None:

@@ -62,7 +62,12 @@ def corrections_of(tx: Transaction, share: Share) -> Corrections | None:
     # In a list, as the cache takes None for a miss.
     def found() -> list[Corrections | None]:
         evidence = Evidence.model_validate_json(share_evidence(tx, share))
-        return [corrections_to(evidence, recomputed(evidence))]
+        try:
+            then = recomputed(evidence)
+        except UserError:
+            # The link must open all the same. `verify` says why the page cannot be computed.
+            return [None]
+        return [corrections_to(evidence, then)]
 
     def size_bytes(cached: list[Corrections | None]) -> int:
         return SENTENCES_BYTES + sum(BYTES_PER_ROW * len(each.now.run_ids) for each in cached if each and each.now)

@@ -53,7 +53,7 @@ class _Disclosure:
         runs = {each.run.id: each.run for each in self._measurements}
         self.named = set(view.named_run_ids)
         self.shown_runs = [run for run in runs.values() if run.id in self.named]
-        self._view = view
+        self._view, self._with_classes = view, set(view.runs_with_classes)
         self._on_page = leaves_of({key: value for key, value in as_json(view).items() if key not in inputs.live})
         self._masks, self._models = _Masks(), _Masks("anonymous")
         self._settings = set(differing_settings(list(runs.values())).open)
@@ -138,7 +138,7 @@ class _Disclosure:
         is_named = run.id in self.named
         source = self._sources.get(run.source) or self._masks.of(("source", run.source))
         other = run.same_as.run_id if run.same_as and run.same_as.run_id in self.named else HIDDEN
-        changed: dict[str, object] = {"metrics": [self._metric(metric, is_named) for metric in metrics]}
+        changed: dict[str, object] = {"metrics": [self._metric(metric, run.id) for metric in metrics]}
         if is_named:
             changed["same_as"] = run.same_as and SameAs(run_id=other, source=source)
             changed["notices"] = discreet_notices(run.notices, self.shown_runs, self.item_ids)
@@ -160,13 +160,14 @@ class _Disclosure:
             )
         return self._kept(run).model_copy(update=changed)
 
-    def _metric(self, metric: Metric, is_named: bool) -> Metric:
+    def _metric(self, metric: Metric, run_id: str) -> Metric:
+        is_named, classes = run_id in self.named, metric.classes if run_id in self._with_classes else {}
         return Metric(
             **{
                 name: getattr(metric, name)
                 for name in ("name", "kind", "bounds", "guessed_bounds", "higher_is_better", "conditions", "attempted")
             },
-            classes=metric.classes if self._view.shows_classes else {},
+            classes={self._shown(name): recall for name, recall in classes.items()},
             reported=self._reported(metric.reported) if metric.reported and not metric.per_item else None,
             notices=discreet_notices(metric.notices, self.shown_runs, self.item_ids) if is_named else [],
         )

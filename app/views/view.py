@@ -40,9 +40,9 @@ class View(BaseModel):
         return False
 
     @property
-    def shows_classes(self) -> bool:
-        """Whether anything on the page rests on the recall of each class."""
-        return False
+    def runs_with_classes(self) -> list[str]:
+        """Those on whose recall of each class something on the page rests."""
+        return []
 
     @property
     @abstractmethod

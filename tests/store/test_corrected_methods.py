@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from app.domain.errors import InputError
 from app.domain.method_changes import MethodChange
 from app.sharing.verifying import verify_evidence
 from app.store.backups import restore_backup
@@ -95,3 +96,12 @@ def test_the_stored_runs_lose_their_guessed_range_and_their_binomial_interval(bl
         assert screening["metrics"]["balanced_accuracy"]["low"] is None
         change_run(client, spend["id"], note="Corrected, and derived again.")
         assert run_on(client, "spend")["metrics"] == spend["metrics"]
+
+
+def test_a_link_opens_even_if_its_page_can_no_longer_be_computed(sqlite_url, monkeypatch):
+    def refuse(_evidence):
+        raise InputError("No longer accepted.")
+
+    monkeypatch.setattr("app.sharing.corrections.recomputed", refuse)
+    with restored(sqlite_url) as client:
+        assert "next is better than old" in client.get(link_of(client, "subjects")).text

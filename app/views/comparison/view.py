@@ -25,8 +25,8 @@ class Comparison(Findings, View):
         return bool(self.expenses)
 
     @property
-    def shows_classes(self) -> bool:
-        return self.classes is not None
+    def runs_with_classes(self) -> list[str]:
+        return self.run_ids if self.classes else []
 
     @property
     def labels_used(self) -> list[str]:

@@ -98,8 +98,9 @@ class Report(View):
         return list(dict.fromkeys(mix_labels(notice for row in self.rows for notice in row.notices)))
 
     @property
-    def shows_classes(self) -> bool:
-        return bool(self._rows_with(CLASS_WORSE))
+    def runs_with_classes(self) -> list[str]:
+        rows = (row for row in self.rows if any(notice.code == CLASS_WORSE.code for notice in row.notices))
+        return [run_id for row in rows for run_id in (row.base_run, row.new_run) if run_id]
 
     @property
     def overall_sentence(self) -> str:

@@ -36,6 +36,8 @@ def test_subjects_of_one_item_have_the_variance_of_all_items(client):
         "auprc",
         "Cohen's kappa",
         "F2",
+        "f05",
+        "error_detection_balanced_accuracy",
         "F1 (macro)",
         "F-measure",
         "균형 정확도",
@@ -157,3 +159,27 @@ def test_always_giving_the_common_answer_is_shown_for_what_it_is(client):
 def test_even_classes_need_no_baseline(client):
     result = compared(client, classifiers(client, unsafe=450)).json()
     assert result["classes"] is None and "majority_class" not in codes(result)
+
+
+def test_a_reports_share_holds_only_the_classes_that_it_speaks_of(client):
+    classifiers(client)
+    for benchmark, rare in (("steady", "kept-back"), ("slipping", "missed")):
+        targets = ["usual"] * 300 + [rare] * 50 + ["never-named"] * 50
+        rows = [
+            (model, k, target, "usual" if (model, target) == ("next", "missed") else target)
+            for model in ("old", "next")
+            for k, target in enumerate(targets)
+        ]
+        upload_rows(client, benchmark, "model,item_id,target,prediction", rows)
+    evidence = client.get(f"{share(client, '/report?base=old&new=next')}/evidence.json").content
+    assert b"missed" in evidence and b"kept-back" not in evidence and b"never-named" not in evidence
+    assert verify_evidence(evidence).faults == []
+
+
+def test_a_suite_marks_those_level_with_its_leader_on_its_page_and_in_its_exports(client):
+    upload_items(client, {"near": [1] * 29 + [0] * 11, "old": [1] * 30 + [0] * 10, "far": [0] * 40})
+    link = share(client, make_suite(client, {"quiz": 1}))
+    assert visible(client.get(link).text).count("near level with the leader") == 1
+    assert client.get(f"{link}.md").text.count("near (level with the leader)") == 1
+    records = csv.DictReader(io.StringIO(client.get(f"{link}.csv").text))
+    assert [each["level_with_leader"].lower() for each in records] == ["true", "true", "false"]

@@ -24,7 +24,7 @@ def poolable(tx: Transaction, run_ids: Sequence[str]) -> tuple[list[Run], list[s
         raise _refusal(_("Tick at least two runs to pool them."))
     if archived := next((run for run in runs if run.archived), None):
         raise _refusal(_("Run {id} is archived. Restore it to pool it.", id=archived.id))
-    for field in ("model", "benchmark", "cluster"):
+    for field in ("model", "benchmark", "step", "cluster"):
         if len({getattr(run, field) for run in runs}) > 1:
             raise _differing([field])
     shared = [

@@ -15,6 +15,7 @@ from ..domain.notices.comparing import (
     SETTINGS_DIFFER,
     UNKNOWN_CONDITIONS,
 )
+from ..domain.series import Step, checkpoint_in, step_text
 from ..domain.text import digest
 from ..domain.waivers import Waiver
 from .statuses import Status
@@ -82,6 +83,11 @@ def training_sentence() -> str:
 
 def level_mark() -> str:
     return _("level with the leader")
+
+
+def step_mark(model: str, step: Step | None) -> str:
+    """Empty where the model's name shows it."""
+    return "" if step is None or ((named := checkpoint_in(model)) and named.step == step) else step_text(step)
 
 
 def tags_sentence(pairs: Sequence[str]) -> str:

@@ -50,8 +50,12 @@ def main() -> None:
     gc.set_threshold(GC_ALLOCATIONS)
     try:
         commands()
-    except (UserError, OSError) as error:
+    except Exception as error:
+        from evalmargin import EvalmarginError
+
         from .terminal import print_error
 
+        if not isinstance(error, UserError | EvalmarginError | OSError):
+            raise
         print_error(str(error))
         sys.exit(USAGE_ERROR)

@@ -40,9 +40,10 @@ def import_paths(paths: list[Path], answers: list[str], server: str | None, toke
     from ..importers.unpack import files_under
     from .terminal import progress_bar
 
-    files = files_under(paths)
     with progress_bar() as progress:
-        return _upload(files, answers, server, token, progress) if server else _store(files, answers, progress)
+        if server:
+            return _upload(paths, answers, server, token, progress)
+        return _store(files_under(paths), answers, progress)
 
 
 def _store(files: list["InputFile"], answers: list[str], progress: "Progress") -> "Imported":
@@ -68,15 +69,13 @@ def _store(files: list["InputFile"], answers: list[str], progress: "Progress") -
             return imported(tx, *saved.answer)
 
 
-def _upload(
-    files: list["InputFile"], answers: list[str], server: str, token: str | None, progress: "Progress"
-) -> "Imported":
+def _upload(paths: list[Path], answers: list[str], server: str, token: str | None, progress: "Progress") -> "Imported":
     from ..views.runs.summaries import Imported
-    from .remote import Remote
+    from .remote import remote
 
-    task = progress.add_task(server, total=sum(file.size for file in files))
-    named = [(file.name, file.location) for file in files]
-    answer = Remote(server, token).post_files(
-        "/api/v1/imports", named, answers, lambda sent: progress.advance(task, sent)
+    task = progress.add_task(server, total=None)
+    upload = remote(server, token).upload(
+        *paths, set=answers, progress=lambda sent, total: progress.update(task, completed=sent, total=total)
     )
-    return Imported.model_validate(answer)
+    assert upload is not None
+    return Imported.model_validate(upload.json)

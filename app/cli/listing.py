@@ -34,6 +34,7 @@ def leaderboard(
     waive: Waive = None,
     reason: Reason = None,
     tags: Tags = None,
+    unfold: Annotated[list[str] | None, Option(metavar="SERIES", help="Show all its points. Or 'all'.")] = None,
     output: Format = OutputFormat.TABLE,
     json: Json = False,
     markdown: Markdown = False,
@@ -45,7 +46,7 @@ def leaderboard(
     from .views import fetch_view, print_view, query_of
 
     analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "waive": waive, "reason": reason}
-    query = query_of(LeaderboardQuery, benchmark=name or benchmark, metric=metric, tag=tags, **analysis)
+    query = query_of(LeaderboardQuery, benchmark=name or benchmark, metric=metric, tag=tags, unfold=unfold, **analysis)
     print_view(fetch_view("leaderboard", query, server, token), chosen_format(output, json, markdown))
 
 
@@ -66,14 +67,12 @@ def runs(
     from ..store.runs import RunFilter, find_runs
     from ..views.runs.summaries import RunSummary, summarise
     from .local import local_database
-    from .remote import Remote
+    from .remote import remote
     from .views import print_runs
 
     if server:
-        wanted = {"benchmark": benchmark or "", "model": model or "", "archived": archived, "tag": tags or []}
-        found = [
-            RunSummary.model_validate(run) for run in Remote(server, token).get_all("/api/v1/runs", "runs", wanted)
-        ]
+        listed = remote(server, token).runs(benchmark=benchmark, model=model, tags=tags, archived=archived)
+        found = [RunSummary.model_validate(run.json) for run in listed]
     else:
         with local_database() as database, database.read() as tx:
             stored = RunFilter(benchmark, model, archived=archived, tags=TagFilter.parse(tags or []))

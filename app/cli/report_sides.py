@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import quote
+
+import evalmargin
 
 from ..domain.baselines import Baseline
 from ..domain.notices import Notice
@@ -19,7 +20,7 @@ from ..views.report import Report, ReportQuery, report
 from ..views.report.sides import UPLOAD, pin_baseline
 from .importing import import_paths
 from .local import local_database
-from .remote import Remote
+from .remote import remote
 from .terminal import print_notes
 from .views import fetch_view
 
@@ -64,12 +65,11 @@ class Place:
                         sides[field] = UPLOAD + imports[field].save(tx, prepared).upload
                     return report(tx, query.model_copy(update=sides))
 
-    def pin(self, name: str, side: str, tags: Sequence[str], only: Sequence[str] = ()) -> Baseline:
+    def pin(
+        self, name: str, side: str, tags: Sequence[str], only: Sequence[str] = ()
+    ) -> Baseline | evalmargin.Baseline:
         if self.server:
-            path = f"/api/v1/baselines/{quote(name, safe='')}"
-            return Baseline.model_validate(
-                Remote(self.server, self.token).put(path, {"side": side, "tag": tags, "runs": only})
-            )
+            return remote(self.server, self.token).set_baseline(name, side, tags=tags, runs=only)
         with local_database() as database, database.write() as tx:
             return pin_baseline(tx, name, side, TagFilter.parse(tags), None, only)
 

@@ -25,7 +25,9 @@ from .options import (
     chosen_format,
 )
 
-Side = Annotated[str, Argument(help="A model's name, upload:ID, baseline:NAME, or a result file or folder.")]
+Side = Annotated[
+    str, Argument(help="A model's name, upload:ID, baseline:NAME, series:NAME@STEP, or a result file or folder.")
+]
 
 
 def report(

@@ -17,7 +17,7 @@ from ..views.runs.summaries import RunSummary
 from ..views.view import View
 from .local import local_database
 from .options import OutputFormat
-from .remote import Remote
+from .remote import remote
 from .terminal import print_sections
 
 Q = TypeVar("Q", bound=Query)
@@ -41,7 +41,7 @@ def fetch_view(name: str, query: Query, server: str | None, token: str | None) -
     """One of `VIEW_KINDS`, from a server or from the local database."""
     kind = kind_named(name)
     if server:
-        return kind.view.model_validate(Remote(server, token).get(f"/api/v1{kind.path}", query.params()))
+        return kind.view.model_validate(remote(server, token).get(f"/api/v1{kind.path}", **query.params()))
     with local_database() as database, database.read() as tx:
         return kind.build(tx, query)
 

@@ -90,6 +90,10 @@ _OTHER_LABELS = {
     "model": N_("model"),
     "reported_by": N_("source"),
     "cluster": N_("cluster"),
+    "items": N_("items"),
+    "series": N_("series"),
+    "step": N_("step"),
+    "date": N_("date"),
     "unclassified": N_("unclassified settings"),
 }
 

@@ -11,6 +11,7 @@ from .conditions import Conditions, normalise, normalise_key
 from .errors import InputError
 from .language import _
 from .metrics import Bounds, CountBasis
+from .series import DATE, SERIES, STEP, parse_date, parse_step
 from .tags import NOTE_LENGTH, tag_key, tag_value
 from .text import clean_name, paragraphs, storable
 
@@ -39,6 +40,9 @@ FREE_TEXT = (
     "sheet",
     "pipeline",
     "join",
+    SERIES,
+    STEP,
+    DATE,
 )
 NOTE = "note"
 COLUMN_PREFIX = "column."
@@ -197,6 +201,10 @@ def _checked(key: str, value: str) -> str:
         parse_count(value)
     elif key == "range":
         parse_range(value)
+    elif key == STEP:
+        parse_step(value)
+    elif key == DATE:
+        parse_date(value)
     elif len(value) > limits.NAME_LENGTH:
         raise InputError(_("A name can have at most {limit} characters.", limit=limits.NAME_LENGTH), field=key)
     return value

@@ -8,6 +8,7 @@ from .conditions import Conditions
 from .metrics import Aggregate, Bounds, MetricKind
 from .notices import Notice
 from .runs import SourceFile
+from .series import Step
 from .tags import Tags
 
 
@@ -64,6 +65,10 @@ class RunReading(BaseModel):
     recorded: dict[str, str] = {}
     unclassified: dict[str, str] | None = None
     tags: Tags = {}
+    # From a table's columns. `started_at` is a harness's own time.
+    series: str | None = None
+    step: Step | None = None
+    date: datetime | None = None
     # The first is the headline.
     metrics: list[MetricReading]
     item_set: str | None = None

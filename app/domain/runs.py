@@ -10,6 +10,7 @@ from .conditions import NOT_APPLICABLE, Conditions, ConditionValue
 from .items import ItemScores, ItemSet
 from .metrics import Metric
 from .notices import Notice
+from .series import Step
 from .tags import Tags
 from .texts import TextChunk
 
@@ -99,6 +100,9 @@ class Run(BaseModel):
     pooled_from: list[str] = []
     # A person's word that the runs with this name came from one unchanged set-up.
     pipeline: str | None = None
+    # The training run or nightly build that it is a point of. Without a step, a point goes by `measured_at`.
+    series: str | None = None
+    step: Step | None = None
 
     tags: Tags = {}
     note: str = ""

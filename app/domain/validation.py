@@ -21,6 +21,10 @@ _SENTENCES = {
     "string_too_long": N_("This can have at most {max_length:,} characters."),
     "too_short": N_("This needs at least {min_length:,}."),
     "too_long": N_("This can have at most {max_length:,}."),
+    "float_type": N_("This must be a number."),
+    "int_type": N_("This must be a whole number."),
+    "string_type": N_("This must be text."),
+    "extra_forbidden": N_("There is no such field."),
     "json_invalid": N_("This is not valid JSON."),
 }
 _PLACES = ("query", "body", "path")
@@ -33,7 +37,7 @@ def field_errors(errors: Sequence[Mapping[str, Any]]) -> dict[str, str]:
 
 def _field(location: Sequence[object]) -> str:
     inside = location[1:] if len(location) > 1 and location[0] in _PLACES else location
-    return ".".join(map(str, inside))
+    return ".".join(map(str, inside)) or "body"
 
 
 def _sentence(error: Mapping[str, Any]) -> str:

@@ -6,9 +6,11 @@ from functools import singledispatch
 
 from ..analysis.expenses import ExpensePair
 from ..analysis.queries import CutQuery, Query, ScopeQuery
+from ..analysis.sentences import listed, short_value
 from ..domain.conditions import ConditionValue
 from ..domain.escaping import CsvValue, csv_chunks, latex_text, markdown_text
 from ..domain.estimates import Estimate
+from ..domain.language import _
 from ..views.view import View
 
 
@@ -133,6 +135,22 @@ def expense_cells(expenses: Sequence[ExpensePair]) -> dict[str, CsvValue]:
 
 def condition_cells(conditions: Mapping[str, ConditionValue | None], prefix: str = "condition") -> dict[str, CsvValue]:
     return {f"{prefix}.{key}": "unknown" if value is None else value for key, value in conditions.items()}
+
+
+def group_condition_cells(conditions: Mapping[str, Sequence[ConditionValue | None]]) -> dict[str, CsvValue]:
+    """A waived condition has several values."""
+    return condition_cells(
+        {key: its[0] if len(its) == 1 else " | ".join(map(short_value, its)) for key, its in conditions.items()}
+    )
+
+
+def shared_conditions(by_benchmark: Mapping[str, Mapping[str, str]]) -> list[str]:
+    """Notes on each benchmark's conditions, in which what all of them have is said once."""
+    told = {name: [f"{listed([key])} = {text}" for key, text in its.items()] for name, its in by_benchmark.items()}
+    common = [each for each in next(iter(told.values()), []) if all(each in its for its in told.values())]
+    own = {name: "; ".join(each for each in its if each not in common) for name, its in told.items()}
+    shared = [_("Conditions: {listed}.", listed="; ".join(common))] if common else []
+    return shared + [f"{name}: {text}." for name, text in own.items() if text]
 
 
 def _sides(section: Section) -> str:

@@ -12,7 +12,16 @@ from ..stats import MarginVerdict, Verdict
 from ..views.report import Report
 from ..views.report.rows import ReportRow
 from ..views.tally import some_names
-from .documents import Document, Section, captioned_table, document_of, estimate_cells, expense_cells, scope_cells
+from .documents import (
+    Document,
+    Section,
+    captioned_table,
+    document_of,
+    estimate_cells,
+    expense_cells,
+    scope_cells,
+    shared_conditions,
+)
 
 # In a comment: the most rows that call for action, and the most in all where fewer do.
 LOSSES_LISTED = 25
@@ -26,7 +35,7 @@ def report_document(view: Report) -> Document:
         _findings(view),
         _header(),
         [_row(view, row) for row in view.rows],
-        _notes(view) + _conditions(view),
+        _notes(view) + shared_conditions({row.benchmark: _condition_texts(row) for row in view.judged}),
         2,
     )
     return Document(
@@ -69,18 +78,6 @@ def _notes(view: Report) -> list[str]:
         *waiver_sentences(view.waivers),
         *caveats(view.notices),
     ]
-
-
-def _conditions(view: Report) -> list[str]:
-    """What every row has is said once."""
-    by_row = {
-        row.benchmark: [f"{listed([key])} = {text}" for key, text in _condition_texts(row).items()]
-        for row in view.judged
-    }
-    common = [each for each in next(iter(by_row.values()), []) if all(each in its for its in by_row.values())]
-    own = {name: "; ".join(each for each in its if each not in common) for name, its in by_row.items()}
-    shared = [_("Conditions: {listed}.", listed="; ".join(common))] if common else []
-    return shared + [f"{name}: {text}." for name, text in own.items() if text]
 
 
 def _condition_texts(row: ReportRow) -> dict[str, str]:

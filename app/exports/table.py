@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..analysis.sentences import listed, short_value, waiver_sentences
+from ..analysis.sentences import caveats, listed, short_value, waiver_sentences
 from ..domain.conditions import CORE_KEYS, NOT_APPLICABLE, ConditionValue, ValueType, kind_of
 from ..domain.escaping import CsvValue
 from ..domain.estimates import Estimate
@@ -12,7 +12,15 @@ from ..domain.units import MISSING, Units, level_text
 from ..views.table import ModelTable
 from ..views.table.view import TableCell, TableColumn, TableRow
 from ..views.tally import some_names
-from .documents import Document, Section, captioned_table, condition_cells, document_of, estimate_cells, latex_cell
+from .documents import (
+    Document,
+    Section,
+    captioned_table,
+    document_of,
+    estimate_cells,
+    group_condition_cells,
+    latex_cell,
+)
 
 # What a paper's reader needs. The CSV file has every condition.
 NOTED_CONDITIONS = (*CORE_KEYS, "chain_of_thought", "chat_template", "judge")
@@ -24,7 +32,7 @@ def table_document(view: ModelTable) -> Document:
     header = [_("Model"), *map(_heading, view.benchmarks), *[_("Average")] * view.has_averages]
     rows = [
         [
-            row.label,
+            f"{row.label} ({row.mark})" if row.mark else row.label,
             *map(_cell_text, view.benchmarks, row.cells),
             *[_compact(row.average, view.average_units)] * view.has_averages,
         ]
@@ -41,7 +49,12 @@ def table_document(view: ModelTable) -> Document:
         level=level_text(view.query.level),
     )
     section = Section(
-        view.title, [view.summary, intervals], header, rows, [*view.key, *_conditions_note(view)], bold=bold
+        view.title,
+        [view.summary, intervals],
+        header,
+        rows,
+        [*view.key, *_conditions_note(view), *caveats(view.notices)],
+        bold=bold,
     )
     return Document([section], [record for row in view.rows for record in _records(view, row)], latex=_paper_table)
 
@@ -124,6 +137,7 @@ def _records(view: ModelTable, row: TableRow) -> list[dict[str, CsvValue]]:
             "n": cell.score.n if cell.score else None,
             "level": view.query.level,
             **cell.model_dump(include={"leading", "apart", "run_id"}),
+            **({} if cell.step is None else {"step": cell.step}),
             "reason": None if cell.score else cell.reason,
             **(_column_cells(column, cell) if cell.score else {}),
         }
@@ -141,13 +155,10 @@ def _records(view: ModelTable, row: TableRow) -> list[dict[str, CsvValue]]:
 
 
 def _column_cells(column: TableColumn, cell: TableCell) -> dict[str, CsvValue]:
-    conditions = {
-        key: its[0] if len(its) == 1 else " | ".join(map(short_value, its)) for key, its in column.conditions.items()
-    }
     notices = " ".join(notice.code for notice in (*column.notices, *cell.notices))
     return {
         "status": column.status,
-        **condition_cells(conditions),
+        **group_condition_cells(column.conditions),
         "waivers": " ".join(waiver_sentences(column.waivers)),
         "notices": notices,
     }

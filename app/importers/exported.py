@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ..domain import limits
 from ..domain.metrics import Aggregate
 from ..domain.notices import Notice
+from ..domain.series import LARGEST_STEP, Step
 from .parsed import ParsedRun
 from .values import finite
 
@@ -30,6 +31,8 @@ class ExportDetails(BaseModel):
     harness_run_id: Name | None = None
     # For each unclassified setting, a mark that runs with the same value share.
     unclassified: dict[Name, Name] | None = None
+    series: Name | None = None
+    step: Annotated[Step, Field(ge=0, le=LARGEST_STEP)] | None = None
     cluster: Name | None = None
     latency: float | None = None
     cost: float | None = None
@@ -73,6 +76,7 @@ def _details_of(run: ParsedRun) -> ExportDetails | None:
 def _restore(run: ParsedRun, details: ExportDetails) -> None:
     run.recorded.pop(DETAILS, None)
     run.harness_run_id, run.unclassified, run.latency = details.harness_run_id, details.unclassified, details.latency
+    run.series, run.step = run.series or details.series, details.step if run.step is None else run.step
     run.cost, run.tokens = run.cost or details.cost, run.tokens or details.tokens
     run.notices = _joined(run.notices, details.notices)
     if not details.knows_repeats:

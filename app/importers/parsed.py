@@ -6,6 +6,7 @@ from datetime import datetime
 from ..domain.items import ItemScores, ItemSet
 from ..domain.metrics import UNIT, Aggregate, Bounds, MetricKind
 from ..domain.notices import Notice
+from ..domain.series import Step
 from ..domain.texts import TextChunk
 from .files import InputFile
 
@@ -57,6 +58,10 @@ class ParsedRun:
     # From `unclassified.py`. None for a format that has no settings to sort.
     unclassified: dict[str, str] | None = None
     tags: dict[str, str] = field(default_factory=dict)
+    series: str | None = None
+    step: Step | None = None
+    # A date that a person wrote down, which makes the run a point of a series as `started_at` does not.
+    date: datetime | None = None
     # "model" or "benchmark", where that name is an option's or a guess from a path, and not in the file's content.
     unnamed: list[str] = field(default_factory=list)
     # "model" or "benchmark", where its file has several such names, which one stated for the file must not merge.

@@ -85,6 +85,7 @@ def _pooled_run(runs: Sequence[Run], metrics: Sequence[str], delivery: Delivery)
         "id": "",
         "upload": None,
         "pipeline": first.pipeline if len({run.pipeline for run in runs}) == 1 else None,
+        "series": first.series if len({run.series for run in runs}) == 1 else None,
         "tags": {key: value for key, value in first.tags.items() if all(run.tags.get(key) == value for run in runs)},
         "conditions": first.conditions | ({} if repeats is None else {"repeats": repeats}),
         "stated": sorted({key for run in runs for key in run.stated}),

@@ -20,6 +20,7 @@ from ..domain.notices.importing import (
 )
 from ..domain.options import ImportOptions
 from ..domain.runs import Run, RunData
+from ..domain.series import STEP
 from ..domain.statements import RunRecord, Statement, Via
 from ..domain.text import clean_name, digest
 from ..importers.collector import check_run_count
@@ -31,6 +32,7 @@ from ..importers.recorded import without_secrets
 from ..importers.unpack import unpack
 from .records.incoming import Incoming, check_cluster
 from .records.options import Delivery, RunOptions, option_statements
+from .records.points import step_in_path
 from .records.readings import run_reading
 from .remembering import Answers, Memory, answers_to_remember
 from .saving import late_samples
@@ -165,6 +167,8 @@ def _incoming(
     overrides = ImportOptions(scoped=options.scoped).within(f"#{number}")
     options = options.within(parsed.benchmark, f"#{number}")
     statements = [delivery.statement("model", folder, via=Via.FOLDER)] if folder else []
+    if not options.get(STEP) and (step := step_in_path(reading, options.get("model") or folder)) is not None:
+        statements.append(delivery.statement(STEP, step, overrules=False, via=Via.FOLDER))
     statements += option_statements(reading, RunOptions(options, overrides), delivery)
     names = {
         "model": options.get("model") or folder or reading.model,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from ..analysis.choosing import recency
+from ..analysis.choosing import oldest_first
 from ..analysis.comparability import Group
 from ..analysis.measurements import Measurement
 from ..analysis.queries import AnalysisQuery
@@ -71,7 +71,7 @@ class _Disclosure:
             # A group may have taken the range away. The evidence says so of the group.
             if each.metric.bounds or each.metric.name not in metrics[each.run.id]:
                 metrics[each.run.id][each.metric.name] = each.metric
-        places = {run.id: place for place, run in enumerate(sorted(runs.values(), key=recency))}
+        places = {run.id: place for place, run in enumerate(oldest_first(runs.values()))}
         self._runs = {run.id: self._run(run, list(metrics[run.id].values()), places[run.id]) for run in runs.values()}
         for each in self._measurements:
             if each.items:
@@ -120,7 +120,13 @@ class _Disclosure:
     def _kept(self, run: Run) -> Run:
         """Field by field, so that one which is added later stays out until it is named here."""
         fields = {"id", "model", "benchmark", "conditions", "stated", "cluster", "reported_by", "import_id", "files"}
-        fields |= {"started_at", "created_at", "archived", *(("cost", "tokens") if self._view.shows_costs else ())}
+        fields |= {
+            "started_at",
+            "created_at",
+            "step",
+            "archived",
+            *(("cost", "tokens") if self._view.shows_costs else ()),
+        }
         return Run(
             **{name: getattr(run, name) for name in fields},
             metrics=[],
@@ -130,6 +136,7 @@ class _Disclosure:
                 name: self._masks.of((name, each)) for name, each in run.unclassified.items() if name in self._settings
             },
             pipeline=run.pipeline and self._shown(run.pipeline),
+            series=run.series and self._shown(run.series),
             # A seed may be what tells two runs of one model apart.
             recorded={key: value for key, value in run.recorded.items() if f"{key}={value}" in self._on_page},
         )
@@ -150,6 +157,8 @@ class _Disclosure:
             }
             changed |= {
                 "started_at": None,
+                "series": None,
+                "step": None,
                 "created_at": LONG_AGO + timedelta(days=place),
                 "recorded": {},
                 "stated": [],

@@ -22,9 +22,11 @@ from .repeats import (
 from .reported import attainable, inferred_n, nearest_passes
 from .samples import Composite, FixedItems, ItemSample, Proportion, Sample, Summary, flipped
 from .scores import estimate
+from .series import BestPoint, best_point, drops, trend, window_of
 from .signs import SignTest, sign_test
 
 __all__ = [
+    "BestPoint",
     "Composite",
     "Contrast",
     "Experiment",
@@ -47,7 +49,9 @@ __all__ = [
     "VarianceSplit",
     "Verdict",
     "attainable",
+    "best_point",
     "compare",
+    "drops",
     "estimate",
     "fixed_items",
     "flipped",
@@ -69,6 +73,8 @@ __all__ = [
     "run_spread",
     "runs_differ_p",
     "sign_test",
+    "trend",
     "variance_split",
     "verdict",
+    "window_of",
 ]

@@ -23,6 +23,8 @@ Flags = NDArray[np.bool_]
 # subjects or parts would pass CELLS.
 TILE = 256
 CELLS = 2_500_000
+# Sums are found for every two runs of a batch, and few of those are wanted.
+CHOSEN_AT_ONCE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +42,28 @@ def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> 
     """
     runs = len(samples)
     difference, p = np.zeros((runs, runs)), np.full((runs, runs), np.nan)
-    for new, base in _tiles(runs, max(map(_breadth, samples), default=1)):
+    for new, base in _tiles(runs, _tile_size(samples)):
         moments = _differences(samples, new, base, np.asarray(paired)[new, base])
         difference[new, base], difference[base, new] = moments.mean, 0.0 - moments.mean
         p[new, base] = p[base, new] = p_values(moments, inference)
     return Pairwise(difference, p)
+
+
+def chosen_pairs(
+    samples: Sequence[Sample], new: Integers, base: Integers, paired: Flags, inference: Inference
+) -> Pairwise:
+    """Only samples[new[k]] against samples[base[k]], so [k] holds one pair's result. `paired` has a flag for each."""
+    difference, p = np.zeros(len(new)), np.full(len(new), np.nan)
+    size = min(CHOSEN_AT_ONCE, _tile_size(samples))
+    for start in range(0, len(new), size):
+        some = slice(start, start + size)
+        moments = _differences(samples, new[some], base[some], paired[some])
+        difference[some], p[some] = moments.mean, p_values(moments, inference)
+    return Pairwise(difference, p)
+
+
+def _tile_size(samples: Sequence[Sample]) -> int:
+    return min(TILE, math.isqrt(CELLS // max(map(_breadth, samples), default=1)) + 1)
 
 
 def _breadth(sample: Sample) -> int:
@@ -55,8 +74,7 @@ def _breadth(sample: Sample) -> int:
     return 1
 
 
-def _tiles(runs: int, breadth: int) -> Iterator[tuple[Integers, Integers]]:
-    tile = min(TILE, math.isqrt(CELLS // breadth) + 1)
+def _tiles(runs: int, tile: int) -> Iterator[tuple[Integers, Integers]]:
     blocks = [np.arange(start, min(start + tile, runs)) for start in range(0, runs, tile)]
     for position, rows in enumerate(blocks):
         for columns in blocks[: position + 1]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, String, Table, Text, delete
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, String, Table, Text, delete
 
 from .batching import batches
 from .database import Transaction
@@ -31,6 +31,9 @@ runs = Table(
     Column("document", Text, nullable=False),
     # Null for a run that has not changed since release 1.0 stored it.
     Column("record", Text),
+    Column("series", Text),
+    Column("step", Double),
+    Index(None, "archived", "series", "model", "step", "measured_at"),
     Index(None, "archived", "benchmark", "profile"),
     Index(None, "archived", "benchmark", "attempted"),
     Index(None, "archived", "model", "benchmark", "number"),

@@ -44,11 +44,17 @@ class RunFilter:
     # Measured from the one moment, and before the other.
     since: datetime | None = None
     until: datetime | None = None
+    series: str | None = None
+    step: float | None = None
 
     def clauses(self) -> list[ColumnElement[bool]]:
         clauses = [] if self.archived is None else [runs.c.archived == self.archived]
         clauses += [runs.c.searchable.contains(word, autoescape=True) for word in folded(self.search).split()]
-        for column, name in ((runs.c.benchmark, self.benchmark), (runs.c.model, self.model)):
+        for column, name in (
+            (runs.c.benchmark, self.benchmark),
+            (runs.c.model, self.model),
+            (runs.c.series, self.series),
+        ):
             if name is not None:
                 clauses.append(column == clean_name(name))
         for key, values in self.tags.wanted:
@@ -57,6 +63,7 @@ class RunFilter:
         if self.upload:
             held = upload_runs.c.upload_id == clean_name(self.upload), upload_runs.c.outcome != Outcome.REPLACED
             clauses.append(runs.c.id.in_(select(upload_runs.c.run_id).where(*held)))
+        clauses += [] if self.step is None else [runs.c.step == self.step]
         clauses += [runs.c.measured_at >= self.since] if self.since else []
         return clauses + ([runs.c.measured_at < self.until] if self.until else [])
 
@@ -179,12 +186,13 @@ def model_counts(tx: Transaction, wanted: RunFilter, models: Collection[str]) ->
 def runs_of_models(
     tx: Transaction, wanted: RunFilter, models: Collection[str], benchmarks: Collection[str]
 ) -> list[Run]:
-    """They are shared between requests: after a write, most documents are as they were."""
     query = select(runs.c.document).where(*wanted.clauses(), runs.c.model.in_(models), runs.c.benchmark.in_(benchmarks))
-    return [
-        tx.cache.through(document, partial(Run.model_validate_json, document), lambda _run: BYTES_PER_RUN)
-        for document in tx.connection.execute(query.order_by(runs.c.number)).scalars()
-    ]
+    return [cached_run(tx, document) for document in tx.connection.execute(query.order_by(runs.c.number)).scalars()]
+
+
+def cached_run(tx: Transaction, document: str) -> Run:
+    """It is shared between requests: after a write, most documents are as they were."""
+    return tx.cache.through(document, partial(Run.model_validate_json, document), lambda _run: BYTES_PER_RUN)
 
 
 def runs_with(tx: Transaction, column: str, values: Collection[str | None]) -> list[Run]:
@@ -272,7 +280,7 @@ def _columns(run: Run, record: RunRecord | None) -> dict[str, object]:
     metric = run.headline
     source = None if run.protocol_stated else run.source
     tags = (f"{key}:{value}" for key, value in run.tags.items())
-    words = [run.model, run.benchmark, run.reported_by, run.id, run.pipeline, run.note, *tags]
+    words = [run.model, run.benchmark, run.reported_by, run.id, run.pipeline, run.series, run.note, *tags]
     profile = [metric.name, run.conditions_of(metric), source, metric.has_uncertainty, *filter(None, [run.pipeline])]
     return {
         "model": run.model,
@@ -285,6 +293,8 @@ def _columns(run: Run, record: RunRecord | None) -> dict[str, object]:
         "item_set": run.item_set,
         "attempted": max(each.attempted for each in run.metrics),
         "measured_at": run.measured_at,
+        "series": run.series,
+        "step": run.step,
         "document": run.model_dump_json(exclude_computed_fields=True, exclude_defaults=True),
         "record": record and record.model_dump_json(exclude_computed_fields=True, exclude_defaults=True),
     }

@@ -25,6 +25,9 @@ from .report.loading import ReportContext, load_report
 from .sensitivity import ModelQuery, ModelView, Sensitivity, SensitivityQuery, model_view, sensitivity
 from .sensitivity.benchmarks import SensitivityContext, compute_sensitivity, load_sensitivity
 from .sensitivity.models import ModelContext, compute_model, load_model
+from .series import SeriesCurves, SeriesQuery, series_curves
+from .series.building import compute_series
+from .series.loading import SeriesContext, load_series
 from .suites import SuiteCompareQuery, SuiteComparison, SuiteQuery, SuiteRanking, suite_comparison, suite_ranking
 from .suites.comparing import compute_suite_comparison, load_suite_comparison
 from .suites.draws import SuiteContext
@@ -52,6 +55,7 @@ class ViewKind:
 
 VIEW_KINDS = [
     ViewKind("report", "/report", ReportQuery, ReportContext, Report, load_report, compute_report, report),
+    ViewKind("series", "/series", SeriesQuery, SeriesContext, SeriesCurves, load_series, compute_series, series_curves),
     ViewKind("table", "/table", TableQuery, TableContext, ModelTable, load_table, compute_table, model_table),
     ViewKind(
         "leaderboard",

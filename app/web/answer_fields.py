@@ -59,7 +59,7 @@ _CHOICES = {
     "replace": {"no": N_("kept beside the corrected ones")},
     "remember": {"yes": N_("use and remember"), "no": N_("ignore and forget")},
 }
-_EXAMPLES = {"range": "1..10", "encoding": "utf-8, cp949, utf-16"}
+_EXAMPLES = {"range": "1..10", "step": "2000", "date": "2026-01-31", "encoding": "utf-8, cp949, utf-16"}
 
 
 @dataclass(frozen=True)

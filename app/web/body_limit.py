@@ -11,9 +11,9 @@ from ..domain import limits
 from ..domain.language import _
 
 
-def allow_upload(request: Request) -> None:
+def allow_upload(request: Request, limit_bytes: int | None = None) -> None:
     """Give this request the larger limit. Call it before reading the body."""
-    request.state.is_upload = True
+    request.state.upload_bytes = limit_bytes or limits.UPLOAD_BYTES
 
 
 class BodyLimit:
@@ -38,12 +38,11 @@ class BodyLimit:
         return await self._app(scope, receive_within_limit, send)
 
     def _check(self, request: Request, size: int) -> None:
-        is_upload = getattr(request.state, "is_upload", False)
-        limit = limits.UPLOAD_BYTES if is_upload else self._limit_bytes
+        limit = getattr(request.state, "upload_bytes", self._limit_bytes)
         if size <= limit:
             return
         megabytes = limit // limits.MEGABYTE
-        if is_upload:
+        if limit == limits.UPLOAD_BYTES:
             message = _("An upload can have at most {limit:,} MB. Pack it, or send it in parts.", limit=megabytes)
         else:
             message = _("A form or a JSON body can have at most {limit:,} MB. Upload more as a file.", limit=megabytes)

@@ -14,6 +14,7 @@ from ..analysis.sentences import level_mark, pipeline_sentences, tags_sentence, 
 from ..domain import conditions, units
 from ..domain.items import SUBJECT
 from ..domain.language import LANGUAGES, _, current_language, translations
+from ..domain.series import step_text
 from ..domain.text import abridged
 from ..settings import VERSION, bundled
 from ..views.report.sides import side_of_model
@@ -145,6 +146,7 @@ templates.filters.update(
     p_value=units.p_text,
     rank=units.rank_text,
     side=side_of_model,
+    step=step_text,
     relative=units.relative,
     relative_interval=units.relative_interval,
 )

@@ -11,6 +11,7 @@ from ..domain.language import _
 from ..domain.metrics import CountBasis, Metric
 from ..domain.options import parse_count
 from ..domain.runs import Run
+from ..domain.series import date_text
 from ..domain.spelled import condition_text, direction_text, range_text
 from ..domain.tags import parse_tags
 from ..domain.text import digest
@@ -45,6 +46,9 @@ def shown_fields(run: Run, metric: Metric) -> dict[str, str]:
         "tags": tags,
         "note": run.note,
         "pipeline": run.pipeline or "",
+        "series": run.series or "",
+        "step": "" if run.step is None else str(run.step),
+        "date": date_text(run.started_at) if run.started_at else "",
         "scale": str(metric.restated_scale or ""),
     }
     fields |= {"cluster": run.cluster or ""} if metric.per_item else {}
@@ -79,8 +83,7 @@ def changes_in(fields: Mapping[str, str], run: Run, metric: Metric) -> RunChange
     changed = touched({name: fields[name] for name in shown_fields(run, metric) if name in fields})
     if "tags" in changed:
         changed["tags"] = dict.fromkeys(run.tags) | parse_tags(fields["tags"])
-    if "scale" in changed:
-        changed["scale"] = fields["scale"] or None
+    changed |= {name: fields[name].strip() or None for name in ("scale", "step") if name in changed}
     if "n" in changed:
         changed["n"] = parse_count(fields["n"][: limits.NAME_LENGTH]) if fields["n"].strip() else None
         changed |= {"n_basis": fields["n_basis"]} if "n_basis" in fields else {}

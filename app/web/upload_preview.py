@@ -13,6 +13,7 @@ from ..domain.notices.importing import DIRECTION_ASSUMED, FILE_SKIPPED, SUPERSED
 from ..domain.notices.tables import PLUS_MINUS_UNSTATED
 from ..domain.options import COLUMN_PREFIX, NOTE, TAG_PREFIX
 from ..domain.runs import Run, RunData
+from ..domain.series import DATE, SERIES, STEP
 from ..domain.units import Units
 from ..domain.uploads import Outcome
 from ..importers.parsed import UNNAMED_METRIC
@@ -35,9 +36,10 @@ COLUMNS_SHOWN = 80
 QUESTIONS_SHOWN = 30
 NAME_KEYS = ("model", "benchmark", "metric", "reported_by")
 TABLE_KEYS = ("layout", "scale", "direction", "range", "kind", "n", "plus_minus", "decimal", "encoding")
+POINT_KEYS = (SERIES, STEP, DATE)
 # What can still be said of a run once its file is read.
-RUN_KEYS = (*NAME_KEYS, "n", "range", "direction")
-GENERAL_KEYS = (*NAME_KEYS, *TABLE_KEYS, PRESET, REMEMBER, REPLACE, NOTE, "model_from", "pipeline", "join")
+RUN_KEYS = (*NAME_KEYS, *POINT_KEYS, "n", "range", "direction")
+GENERAL_KEYS = (*NAME_KEYS, *POINT_KEYS, *TABLE_KEYS, PRESET, REMEMBER, REPLACE, NOTE, "model_from", "pipeline", "join")
 
 
 @dataclass(frozen=True)

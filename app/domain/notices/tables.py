@@ -206,3 +206,17 @@ NEAR_MISSES = NoticeKind(
     N_("Predictions that count as wrong, but differ from the answer only in punctuation: {count:,} (lines {lines})."),
     N_("If they are right, tidy them or add a score column."),
 )
+STEPS_UNREAD = NoticeKind(
+    "steps_unread",
+    Severity.WARNING,
+    N_("no step"),
+    N_("In {file}, these steps are no numbers, so their runs are on no curve: {cells}."),
+    N_("Write each as a number, or edit those runs."),
+)
+DATES_UNREAD = NoticeKind(
+    "dates_unread",
+    Severity.WARNING,
+    N_("dates not read"),
+    N_("In {file}, the column “{header}” does not show each day beyond doubt, so it is kept only as a note."),
+    N_("Write the year first, as in 2026-01-31."),
+)

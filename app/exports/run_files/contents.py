@@ -112,6 +112,8 @@ def _details(
         metrics=metrics,
         harness_run_id=run.harness_run_id,
         unclassified=marks,
+        series=run.series,
+        step=run.step,
         cluster=run.cluster,
         latency=run.latency,
         cost=run.cost,

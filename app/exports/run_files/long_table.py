@@ -35,7 +35,9 @@ def columns_for(tx: Transaction, runs: Sequence[Run]) -> list[str]:
     if kinds := {item_sets[run.item_set].fingerprint_kind for run in runs if run.has_texts and run.item_set}:
         # An import checks that questions agree. A harness's text is a whole prompt, which may differ between models.
         columns += ["question" if FINGERPRINT_KIND in kinds else "prompt", "target", "response"]
-    columns += [name for name in ("cost", "tokens") if any(getattr(run, name) is not None for run in runs)]
+    columns += [
+        name for name in ("series", "step", "cost", "tokens") if any(getattr(run, name) is not None for run in runs)
+    ]
     columns += [_condition_column(key) for key in in_display_order(keys)]
     columns += sorted({f"tag:{key}" for run in runs for key in run.tags})
     recorded = sorted({key for run in runs for key in recorded_with_labels(run)} - {DETAILS})
@@ -72,6 +74,8 @@ def _described(contents: RunContents, measurement: Measurement) -> Row:
         "direction": direction_text(metric.higher_is_better),
         "kind": metric.kind.value,
         "reported_by": contents.reported_by,
+        "series": run.series,
+        "step": run.step,
         MEASURED_AT: run.measured_at.isoformat(),
         **{_condition_column(key): condition_text(value) for key, value in measurement.conditions.items()},
         **{_recorded_column(key): value for key, value in contents.recorded.items()},

@@ -19,6 +19,7 @@ from .cells import is_missing, parse_score
 from .grid import Column
 from .headings import Heading, is_a_title, models_over_benchmarks, read_file_name, read_heading, read_range, shots_in
 from .layout import Layout
+from .points import set_point
 from .vocabulary import role_of, without_role, word_of
 
 CONDITION_ROLES = (*KINDS, "condition")
@@ -117,6 +118,7 @@ class Context:
             model = f"{model} ({', '.join(variants)})"
         run = ParsedRun(model, benchmark, [], [self.file], reported_by=cell_at(reporter, row) or None)
         run.tags = {without_role(column.header): cell_at(column, row) for column in layout.all("tag")}
+        set_point(run, layout, row)
         run.unnamed = [key for key, name in self.fallbacks.items() if name and name == getattr(run, key)]
         return run
 

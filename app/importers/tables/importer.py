@@ -31,6 +31,7 @@ from .grid import Column, Groups, Table
 from .headings import is_benchmark_like, models_over_benchmarks, says_something
 from .items.reshaping import per_item_runs, with_items_in_rows, with_predictions_in_rows, with_repeats_in_rows
 from .layout import LONG, Layout
+from .points import point_notices, with_plain_dates
 from .roles.understanding import understand
 from .sections import keep_apart, titles_of
 from .sources.detection import holds_table, tables_of
@@ -51,7 +52,7 @@ def _read_file(file: InputFile, reading: Reading) -> None:
     tables = [as_metrics(table) for table in tables_of(file, options) if len(table)]
     understood = [_understood(table, Context(file, options), reading) for table in tables]
     scored = [
-        (layout, context) for layout, context in understood if _has_scores(layout) and _is_results(layout, context)
+        (layout, context) for layout, context in understood if has_scores(layout) and _is_results(layout, context)
     ]
     if not scored:
         raise _no_scores([layout for layout, _context in understood])
@@ -70,7 +71,7 @@ def _read_file(file: InputFile, reading: Reading) -> None:
         is_chosen = layout.table.sheet is not None and options.get("sheet") and says_something(layout.table.sheet)
         context.title, context.by_sheet, context.leaning = title, by_sheet or bool(is_chosen), leaning
         try:
-            read.append((layout.table, title, _runs(layout, context)))
+            read.append((layout.table, title, runs_in(layout, context)))
             notices += context.notices
         except InputError as error:
             # A document has tables of all sorts, and one of them must not cost the others.
@@ -137,7 +138,7 @@ def _is_overruled(pair: str, stated: ImportOptions) -> bool:
     return any(stated.within(scope).get(key) for scope, answers in by_scope.items() for key in answers)
 
 
-def _has_scores(layout: Layout) -> bool:
+def has_scores(layout: Layout) -> bool:
     if layout.all("score") or (layout.one("target") and layout.one("prediction")):
         return True
     return bool(layout.one("successes") and layout.one("n")) or (
@@ -176,7 +177,7 @@ def _no_scores(layouts: list[Layout]) -> InputError:
     return InputError(message, field="score")
 
 
-def _runs(layout: Layout, context: Context) -> list[ParsedRun]:
+def runs_in(layout: Layout, context: Context) -> list[ParsedRun]:
     table, file = layout.table, context.file.name
     if layout.doubted:
         raise _which_role(layout.doubted.header, layout)
@@ -186,7 +187,8 @@ def _runs(layout: Layout, context: Context) -> list[ParsedRun]:
         context.notices.append(ROWS_SHORT(file=file, lines=listed(list(short))))
     context.notices += _on_unused_columns(layout, file)
     context.notices += [NUMBERS_SET_ASIDE(file=file, headers=list(layout.set_aside))] if layout.set_aside else []
-    layout = with_predictions_in_rows(with_variants(layout, context))
+    context.notices += point_notices(layout, file)
+    layout = with_predictions_in_rows(with_variants(with_plain_dates(layout), context))
     layout = with_repeats_in_rows(layout if context.options.get("layout") else with_items_in_rows(layout))
     try:
         return per_item_runs(layout, context) if layout.per_item else aggregate_runs(layout, context)

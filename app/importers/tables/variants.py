@@ -6,6 +6,7 @@ from ...domain.notices.tables import COLUMNS_DIFFER
 from .context import VARIANT, Context, condition_columns
 from .grid import Column, Groups
 from .layout import Layout
+from .points import POINT_ROLES
 from .vocabulary import word_of
 
 _OF_THE_MODEL = ("checkpoint", "provider", "backend", "size", "modelsize", "params", "parameters", "크기", "파라미터")
@@ -20,7 +21,7 @@ def with_variants(layout: Layout, context: Context) -> Layout:
     for column in layout.all("recorded"):
         if word_of(column.header) not in (*_OF_THE_MODEL, *_OF_ANYTHING) or len(column.values) < 2:
             continue
-        alike = Groups.of(rows, *layout.all(*_IDENTIFYING, VARIANT), *condition_columns(layout).values())
+        alike = Groups.of(rows, *layout.all(*_IDENTIFYING, *POINT_ROLES, VARIANT), *condition_columns(layout).values())
         models = Groups.of(rows, layout.one("model")).codes
         varies = np.isin(models, models[alike.varies(column)])
         if varies.any():

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from ...domain import limits
 from ...domain.conditions import ConditionValue
 from ...domain.metrics import MetricKind
+from ...domain.series import LARGEST_STEP, parse_step
 from ...domain.tags import MOST_TAGS, NOTE_LENGTH
 from ...domain.text import clean_name, paragraphs
 
@@ -14,6 +15,10 @@ Name = Annotated[str, Field(max_length=limits.NAME_LENGTH), AfterValidator(clean
 # A form sends text.
 Scale = Annotated[Literal[1, 100], BeforeValidator(lambda given: int(given) if given in ("1", "100") else given)]
 LARGEST_COUNT = 9_999_999_999
+
+
+def _typed_step(given: object) -> object:
+    return parse_step(str(given)) if isinstance(given, str | bool) else given
 
 
 class Labels(BaseModel):
@@ -24,6 +29,14 @@ class Labels(BaseModel):
     tags: dict[str, str | int | float | None] = Field({}, description="Only the keys given change. Null removes one.")
     note: Annotated[str, Field(max_length=NOTE_LENGTH), AfterValidator(paragraphs)] | None = None
     pipeline: Name | None = Field(None, description="The name of one unchanged set-up that the run came from.")
+    series: Name | None = Field(None, description="Null takes the run out of its series.")
+    step: Annotated[float, BeforeValidator(_typed_step), Field(ge=0, le=LARGEST_STEP)] | None = None
+    date: Name | None = Field(None, description="When it was measured, such as `2026-01-31`. Null is the file's time.")
+    to_point: list[Name] = Field(
+        [],
+        max_length=3,
+        description="Conditions to become the `series`, the `date` or, under any other name, the step.",
+    )
     to_tags: list[Name] = Field(
         [], max_length=MOST_TAGS, description="Conditions that only label runs, to become tags."
     )

@@ -24,6 +24,9 @@ _RESERVED = {*CHOICES, *FREE_TEXT, "questions", "archived", "headline", "same_as
     "model_from",
     "replace",
     "join",
+    "series",
+    "step",
+    "date",
 }
 
 # None is unknown.

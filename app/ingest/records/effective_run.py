@@ -18,6 +18,7 @@ from ...domain.statements import RunRecord, Statement, Statements, Topic, Via
 from ...domain.tags import MOST_TAGS
 from ...domain.text import digest
 from .effective_metric import EffectiveMetric
+from .points import effective_point
 
 
 def effective_run(record: RunRecord) -> Run:
@@ -50,6 +51,7 @@ def effective_run(record: RunRecord) -> Run:
     if record.same_as:
         notices.append(SAME_WAY_STATED(model=model, other=record.same_as.run_id))
 
+    point = effective_point(model, reading, said)
     checksums = [(metric.name, metric.checksum) for metric in reading.metrics if metric.checksum]
     return Run(
         id=record.id,
@@ -73,11 +75,13 @@ def effective_run(record: RunRecord) -> Run:
         latency=reading.latency,
         reported_by=_text(said.on("reported_by"), reading.reported_by),
         pipeline=_text(said.on("pipeline"), None),
+        series=point.series,
+        step=point.step,
         tags=_tags(reading, said),
         note=_text(said.on(NOTE), None) or "",
         files=reading.files,
         harness_run_id=reading.harness_run_id,
-        started_at=reading.started_at,
+        started_at=point.date or reading.started_at,
         notices=notices,
         upload=record.upload,
         import_id=record.import_id,

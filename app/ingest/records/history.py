@@ -7,6 +7,7 @@ from ...domain.conditions import ConditionValue, kind_of
 from ...domain.metrics import Metric
 from ...domain.options import TAG_PREFIX
 from ...domain.runs import Edit, Run
+from ...domain.series import date_text
 from ...domain.spelled import direction_text, range_text
 
 Values = Mapping[str, ConditionValue | None]
@@ -58,6 +59,9 @@ def _of_run(run: Run) -> Values:
         "cluster": run.cluster,
         "same_as": run.same_as.run_id if run.same_as else None,
         "pipeline": run.pipeline,
+        "series": run.series,
+        "step": run.step,
+        "date": date_text(run.started_at) if run.started_at else None,
         "cost": run.cost,
         "tokens": run.tokens,
         "latency": run.latency,

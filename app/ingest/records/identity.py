@@ -5,6 +5,7 @@ import hashlib
 from ...domain.runs import RunData, RunIdentity
 from ...domain.statements import RunRecord, Statements, Via
 from ...domain.text import digest
+from .points import uploaded_point
 
 RUN_ID_LENGTH = 12
 
@@ -27,8 +28,11 @@ def identify(record: RunRecord, data: RunData) -> RunIdentity:
     all_scores = (reported, run.item_set, per_item.hexdigest())
     # The id is public, so the file stands in for the digests of the settings in it.
     settings = [run.files[0].sha256] if run.unclassified and run.files else []
+    # A step that the model's name shows is in `names` already, as a date is.
+    series, step, _date = uploaded_point(record)
+    point = [] if (series, step) == (None, None) else [[series, step]]
     return RunIdentity(
-        whole=digest(names, run.conditions, meaning, run.cluster, all_scores, *settings),
+        whole=digest(names, run.conditions, meaning, run.cluster, all_scores, *settings, *point),
         results=results_digest(record),
         content=digest(sorted(file.sha256 for file in run.files), all_scores),
     )

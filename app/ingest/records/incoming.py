@@ -11,6 +11,7 @@ from ...domain.runs import Run, RunData, RunIdentity
 from ...domain.statements import RunRecord, Statement, Topic, Via
 from .effective_run import effective_run
 from .identity import RUN_ID_LENGTH, identify
+from .points import Point, uploaded_point
 from .readings import ReadItems
 
 
@@ -34,6 +35,10 @@ class Incoming:
     @cached_property
     def data(self) -> RunData:
         return run_data(self.run, self.items)
+
+    @cached_property
+    def point(self) -> Point:
+        return uploaded_point(self.record)
 
     @property
     def report(self) -> Hashable:

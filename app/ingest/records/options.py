@@ -9,6 +9,7 @@ from ...domain.conditions import ConditionValue
 from ...domain.metrics import UNIT
 from ...domain.options import NOTE, RECORDED_PREFIX, TAG_PREFIX, ImportOptions
 from ...domain.readings import MetricReading, RunReading
+from ...domain.series import DATE, SERIES, STEP, date_text, parse_date, parse_step
 from ...domain.spelled import range_text
 from ...domain.statements import Statement, Topic, Via
 from ...importers.known_metrics import known_metric
@@ -55,6 +56,7 @@ def option_statements(reading: RunReading, options: RunOptions, delivery: Delive
     for key in ("model", "benchmark", "reported_by", "pipeline", NOTE, *["cluster"] * bool(reading.item_set)):
         if value := general.get(key):
             yield delivery.statement(key, value)
+    yield from _on_the_point(options, delivery)
     for key, text in general.under(TAG_PREFIX).items():
         yield delivery.statement(key, text, Topic.TAG)
     for key, text in without_secrets(general.under(RECORDED_PREFIX)).items():
@@ -63,6 +65,17 @@ def option_statements(reading: RunReading, options: RunOptions, delivery: Delive
     for key, setting in general.conditions.items():
         yield delivery.statement(key, setting, Topic.CONDITION, overrules=key in overriding)
     yield from _on_metrics(reading, options, delivery)
+
+
+def _on_the_point(options: RunOptions, delivery: Delivery) -> Iterator[Statement]:
+    """One step or date for a whole upload must not take the place of a table's column of them."""
+    general, overrides = options.general, options.overrides
+    if series := general.get(SERIES):
+        yield delivery.statement(SERIES, series)
+    if step := general.get(STEP):
+        yield delivery.statement(STEP, parse_step(step), overrules=bool(overrides.get(STEP)))
+    if date := general.get(DATE):
+        yield delivery.statement(DATE, date_text(parse_date(date)), overrules=bool(overrides.get(DATE)))
 
 
 def _on_metrics(reading: RunReading, options: RunOptions, delivery: Delivery) -> Iterator[Statement]:

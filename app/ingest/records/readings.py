@@ -27,6 +27,7 @@ from ...domain.text import clean_name, storable
 from ...domain.texts import TextChunk
 from ...importers.parsed import ROUNDING, ParsedMetric, ParsedRun
 from ...importers.recorded import without_secrets
+from ...importers.tables.logged import LOGGED
 from ...importers.tables.typed import TYPED
 from ...settings import VERSION
 
@@ -58,7 +59,7 @@ def run_reading(parsed: ParsedRun, options: ImportOptions) -> tuple[RunReading, 
     # An importer puts a stated name where the file has none, but that is no part of the reading.
     stated = [key for key in parsed.unnamed if options.get(key)]
     names = {key: None if key in stated else clean_name(getattr(parsed, key) or "") for key in ("model", "benchmark")}
-    files = [] if parsed.importer == TYPED else [file.source for file in parsed.files]
+    files = [] if parsed.importer in (TYPED, LOGGED) else [file.source for file in parsed.files]
     reading = RunReading(
         importer=parsed.importer,
         version=VERSION,
@@ -74,6 +75,9 @@ def run_reading(parsed: ParsedRun, options: ImportOptions) -> tuple[RunReading, 
         },
         unclassified=parsed.unclassified,
         tags={tag_key(key): tag_value(value) for key, value in parsed.tags.items() if value},
+        series=_name(parsed.series),
+        step=parsed.step,
+        date=parsed.date,
         metrics=metrics,
         item_set=items.digest if items else None,
         cluster=parsed.cluster if items and parsed.cluster in items.labels else None,

@@ -62,6 +62,7 @@ class _Separation:
         own = {"conditions": self._conditions(run.conditions, None), "notices": _as_read(run.notices)}
         reading = RunReading.model_validate(
             {**fields, **own, "metrics": metrics, "files": run.files, "started_at": run.started_at}
+            | {"series": run.series, "step": run.step}
         )
         self.statements += [self.imported.statement(key, value, Topic.TAG) for key, value in run.tags.items()]
         self.statements += [self.imported.statement("pipeline", run.pipeline)] if run.pipeline else []

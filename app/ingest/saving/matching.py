@@ -3,16 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...domain.conditions import ConditionValue
 from ...domain.readings import RunReading
 from ...domain.runs import Run
+from ...domain.series import SERIES
 from ...domain.statements import RunRecord, Statements, Topic, Via
 from ...settings import VERSION
 from ...store.database import Transaction
 from ...store.runs import aggregates_of_release_1_0, runs_by_digest, runs_from_files, runs_with
 from ..records.incoming import Incoming
 from ..records.loading import records_of
+from ..records.points import Point, uploaded_point
 
 NAME_KEYS = ("model", "benchmark")
 MOST_PAIRS = 10_000
@@ -22,6 +25,10 @@ MOST_PAIRS = 10_000
 class StoredRun:
     run: Run
     record: RunRecord
+
+    @cached_property
+    def point(self) -> Point:
+        return uploaded_point(self.record)
 
 
 Test = Callable[[Incoming, StoredRun], bool]
@@ -96,7 +103,8 @@ def pair_up(
     for one in arriving:
         # Where many runs share a key it tells nothing, and trying every pair would take quadratic time.
         telling = [key for key in keys(one.record) if wanted[key] * len(index.get(key, ())) <= MOST_PAIRS]
-        passing = {other for key in telling for other in index.get(key, ()) if test(one, other)}
+        passing = {other for key in telling for other in index.get(key, ())}
+        passing = {other for other in passing if not is_another_point(one, other) and test(one, other)}
         passing = {other for other in passing if not other.run.archived} or passing
         if len(passing) == 1:
             pairs[one] = passing.pop()
@@ -104,13 +112,18 @@ def pair_up(
     return {one: other for one, other in pairs.items() if partners[other] == 1}
 
 
+def is_another_point(one: Incoming, other: StoredRun) -> bool:
+    """A run that its harness identifies is that run, whatever step or date is stated of it."""
+    return not one.run.harness_run_id and one.point.is_elsewhere_than(other.point)
+
+
 def contradicts(one: Incoming, other: StoredRun) -> bool:
-    """Whether its options give a condition or a source that the stored run's options gave otherwise."""
+    """Whether its options give a condition, a source or a series that the stored run's options gave otherwise."""
     earlier = Statements(each for each in other.record.statements if each.via is not Via.EDIT)
     return any(
         (before := earlier.on(each.key, each.metric, each.topic)) is not None and before.value != each.value
         for each in one.record.statements
-        if each.topic is Topic.CONDITION or (each.topic, each.key) == (Topic.FIELD, "reported_by")
+        if each.topic is Topic.CONDITION or (each.topic is Topic.FIELD and each.key in ("reported_by", SERIES))
     )
 
 
@@ -121,7 +134,7 @@ def has_name(one: Incoming, other: StoredRun, key: str) -> bool:
         return getattr(one.record.reading, key) in known or getattr(one.run, key) in known
     if said.value in known or getattr(one.run, key) in known:
         return True
-    by_folder = any(each.via is Via.FOLDER for each in other.record.statements)
+    by_folder = any((each.via, each.key) == (Via.FOLDER, "model") for each in other.record.statements)
     is_own = getattr(one.record.reading, key) in known and key not in one.record.reading.guessed
     return said.via is Via.FOLDER and ((is_own and not by_folder) or _same_paths(one, other))
 
@@ -144,7 +157,10 @@ def _unmatched(candidates: Sequence[StoredRun], found: dict[Incoming, StoredRun]
 
 
 def name_pairs(record: RunRecord) -> list[Hashable]:
-    return [(model, benchmark) for model in record.names("model") for benchmark in record.names("benchmark")]
+    """Also with the step and the date, as the names alone tell nothing in a long series."""
+    pairs = [(model, benchmark) for model in record.names("model") for benchmark in record.names("benchmark")]
+    place = uploaded_point(record)[1:]
+    return [*pairs, *((pair, place) for pair in pairs if place != (None, None))]
 
 
 def _results(record: RunRecord) -> list[Hashable]:
@@ -227,8 +243,16 @@ def _is_copy(one: Incoming, other: StoredRun) -> bool:
     """The same result in another table."""
     mine, theirs = one.record.reading, other.record.reading
     is_same = mine.results == theirs.results and mine.all_conditions == theirs.all_conditions
-    is_same = is_same and mine.harness_run_id == theirs.harness_run_id and _agree(mine, theirs)
+    is_same = (
+        is_same and _in_one_series(one, other) and mine.harness_run_id == theirs.harness_run_id and _agree(mine, theirs)
+    )
     return is_same and has_source(one, other) and has_names(one, other) and not contradicts(one, other)
+
+
+def _in_one_series(one: Incoming, other: StoredRun) -> bool:
+    """A point that equals a run outside any series, as step 0 may equal the base model, leaves that run alone."""
+    has_place = [each.point[1:] != (None, None) for each in (one, other)]
+    return has_place[0] == has_place[1] or other.record.reading.importer is None
 
 
 def _copies_to_trust(copies: dict[Incoming, StoredRun], arriving: Sequence[Incoming]) -> dict[Incoming, StoredRun]:

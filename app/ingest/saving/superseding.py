@@ -1,8 +1,9 @@
-"""Tables that continue a stored one: their new rows join its source, and a changed cell is a correction."""
+"""Tables and series that continue a stored one: their new runs join its source, and a changed cell is a correction."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,8 +11,19 @@ from ...domain.statements import RunRecord
 from ...store.database import Transaction
 from ...store.runs import RunFilter, get_runs, newest_runs, runs_of_import, runs_with
 from ...store.scores import load_items, load_run_data
+from ...store.series import first_import_of
 from ..records.incoming import Incoming
-from .matching import StoredRun, contradicts, has_name, has_names, has_source, name_pairs, pair_up, with_records
+from .matching import (
+    StoredRun,
+    contradicts,
+    has_name,
+    has_names,
+    has_source,
+    is_another_point,
+    name_pairs,
+    pair_up,
+    with_records,
+)
 
 # A run that differs on more of its items than this was made again, not corrected.
 CORRECTED_SHARE = 0.01
@@ -41,6 +53,7 @@ def lineage(tx: Transaction, arriving: Sequence[Incoming], matched: Mapping[Inco
         elif len(new) == 1:
             _correct_lone_run(tx, new[0], taken, found)
         taken |= {found.corrects[each].run.id for each in new if each in found.corrects}
+    _continue_series(tx, [each for each in arriving if each not in matched and each not in found.sources], found)
     _correct_harness_runs(
         tx, [each for each in arriving if each.run.harness_run_id and each not in matched], taken, found
     )
@@ -77,8 +90,24 @@ def _continue_table(
         found.corrects |= pairs if corrected else {}
 
 
+def _continue_series(tx: Transaction, new: list[Incoming], found: Lineage) -> None:
+    """A loop that sends its points one by one is one source, as a table of them is. A date alone shows no such loop."""
+    by_file: dict[Hashable, list[Incoming]] = defaultdict(list)
+    for each in new:
+        by_file[tuple(each.run.files[:1])].append(each)
+    first_import = cache(partial(first_import_of, tx))
+    for runs in by_file.values():
+        are_points = all(each.run.series and (each.point.series or each.run.step is not None) for each in runs)
+        if are_points and not all(each.run.protocol_stated for each in runs):
+            earlier = {first_import(each.run.series) for each in runs} - {None}
+            found.sources |= dict.fromkeys(runs, str(earlier.pop())) if len(earlier) == 1 else {}
+
+
 def _correct_lone_run(tx: Transaction, new: Incoming, taken: set[str], found: Lineage) -> None:
     """A file of one run has no other rows to be known by, so it must have the name of the model's latest."""
+    if new.run.series and new.run.step is None and new.point.date is None:
+        # It goes by the time of its upload, and so is the next point.
+        return
     latest, _more = newest_runs(tx, RunFilter(new.run.benchmark, new.run.model), 1, None)
     for other in with_records(tx, (run for run in latest if run.id not in taken and not run.harness_run_id)):
         same_name = [file.name for file in other.run.files] == [file.name for file in new.run.files]
@@ -108,6 +137,7 @@ def _is_same_cell(one: Incoming, other: StoredRun) -> bool:
     mine, theirs = one.record.reading, other.record.reading
     return (
         mine.conditions == theirs.conditions
+        and not is_another_point(one, other)
         and has_source(one, other)
         and has_names(one, other)
         and not contradicts(one, other)

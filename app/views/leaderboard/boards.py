@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ...analysis.comparability import Group, group
 from ...analysis.cuts import Slicer, weighted
+from ...analysis.folding import fold_each, series_folded
 from ...analysis.measurements import Measurement, measure
 from ...analysis.queries import AnalysisQuery
 from ...domain.errors import InputError, NotFound
@@ -28,7 +29,7 @@ Q = TypeVar("Q", bound=LeaderboardQuery)
 class BoardContext(Context):
     benchmark: str
     metric: str
-    # On runs that lack the slice.
+    # On runs that lack the slice, or are folded away.
     left_out: list[Notice]
 
     def resolved(self, query: Q) -> Q:
@@ -52,6 +53,8 @@ class Board:
     without_metric: int
     # Each group of whole runs, with what the query's slice leaves of it.
     cut: list[tuple[Group, Group]]
+    # The same groups, before any series was folded.
+    unfolded: list[Group]
 
     @property
     def groups(self) -> list[Group]:
@@ -61,20 +64,23 @@ class Board:
         """The largest, where no run is named."""
         if run_id is None:
             return self.groups[0]
-        for whole, shown in self.cut:
+        for whole, (_folded, shown) in zip(self.unfolded, self.cut, strict=True):
             if shown.members and any(member.run.id == run_id for member in whole.members):
                 return shown
         raise NotFound(_("The run “{id}” is in no group of this leaderboard. Choose another.", id=run_id))
 
     def left_out(self, of_groups: Sequence[Group] | None = None, of_models: Collection[str] = ()) -> list[Notice]:
-        """A word on the runs that lack the slice: all of them, or those of these groups or models."""
+        """A word on the runs that lack the slice or are folded away: all, or those of these groups or models."""
         models: set[str] = set()
-        for whole, shown in self.cut:
+        unfolded = []
+        for before, (whole, shown) in zip(self.unfolded, self.cut, strict=True):
             kept = {member.run.id for member in shown.members}
             lacking = {member.run.model for member in whole.members if member.run.id not in kept}
             wanted = of_groups is None or any(shown is each for each in of_groups)
             models |= lacking if wanted else lacking.intersection(of_models)
-        return [NOT_IN_SLICE(models=sorted(models))] if models else []
+            unfolded += [before] if wanted else []
+        folded = series_folded(unfolded, [whole for whole, _shown in self.cut])
+        return ([NOT_IN_SLICE(models=sorted(models))] if models else []) + folded
 
 
 def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
@@ -89,8 +95,8 @@ def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
     if "aggregation" in query.waive and ["aggregation"] in apart:
         message = _("A mean of items and a mean of subjects never share a ranking. Choose a weighting instead.")
         raise InputError(message, field="waive")
-    cut = [(each, _sliced(each, slicer)) for each in groups]
-    return Board(runs[0].benchmark, metric, metrics, len(runs) - len(measurements), cut)
+    cut = [(each, _sliced(each, slicer)) for each in fold_each(groups, query)]
+    return Board(runs[0].benchmark, metric, metrics, len(runs) - len(measurements), cut, groups)
 
 
 def benchmark_runs(tx: Transaction, benchmark: str | None, tags: TagFilter = NO_TAGS) -> list[Run]:

@@ -5,12 +5,13 @@ from urllib.parse import urlencode
 
 from pydantic import Field
 
+from ...analysis.folding import FoldQuery
 from ...analysis.pairs import PairQuery
 from ...analysis.queries import AnalysisQuery, CutQuery, Name, ScopeQuery
 from ...domain.items import SUBJECT
 
 
-class LeaderboardQuery(CutQuery, ScopeQuery, AnalysisQuery):
+class LeaderboardQuery(FoldQuery, CutQuery, ScopeQuery, AnalysisQuery):
     benchmark: Name | None = Field(None, description="May be left out while only one is stored.")
     metric: Name | None = Field(None, description="By default, the headline metric of most runs.")
     simultaneous: bool = Field(False, description="Rank ranges that hold for the whole table, not only row by row.")

@@ -16,6 +16,7 @@ from ...analysis.errored import errors_decide
 from ...analysis.excerpts import excerpts
 from ...analysis.measurements import Measurement, with_errors_failed
 from ...analysis.scores import ScoredRun, scored_run, small_sample_notices
+from ...analysis.sentences import step_mark
 from ...analysis.statuses import Status
 from ...domain.conditions import value_text
 from ...domain.language import SOURCE_LANGUAGE, speaking
@@ -157,7 +158,7 @@ class Standing:
 
 
 def _marks(group: Group) -> dict[Measurement, str]:
-    """For several runs of one model, the first thing that tells them all apart."""
+    """For several runs of one model, the first thing that tells them all apart. For a lone one, its step."""
     by_model = defaultdict(list)
     for member in group.members:
         by_model[member.run.model].append(member)
@@ -165,7 +166,9 @@ def _marks(group: Group) -> dict[Measurement, str]:
     # Marks are stored with a share, and so are in one language.
     with speaking(SOURCE_LANGUAGE):
         for alike in by_model.values():
-            if len(alike) > 1:
+            if len(alike) == 1 and (step := step_mark(alike[0].run.model, alike[0].run.step)):
+                marks[alike[0]] = step
+            elif len(alike) > 1:
                 telling = next(texts for texts in _descriptions(group, alike) if len(set(texts) - {""}) == len(alike))
                 marks.update(zip(alike, telling, strict=True))
     return marks
@@ -173,9 +176,12 @@ def _marks(group: Group) -> dict[Measurement, str]:
 
 def _descriptions(group: Group, alike: Sequence[Measurement]) -> Iterator[list[str]]:
     runs = [member.run for member in alike]
+    steps = [step_mark(run.model, run.step) for run in runs]
+    yield steps
     for key in group.waived:
         yield [f"{key}={text}" for text in excerpts([value_text(each.conditions.get(key)) for each in alike])]
     yield [run.reported_by or "" for run in runs]
+    yield [", ".join(filter(None, (run.series, step))) for run, step in zip(runs, steps, strict=True)]
     for key in sorted(key for key in runs[0].recorded if "seed" in key):
         yield [f"{key}={run.recorded[key]}" if key in run.recorded else "" for run in runs]
     yield [f"{run.measured_at:%Y-%m-%d}" for run in runs]

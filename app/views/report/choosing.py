@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...analysis.choosing import oldest_first
+from ...analysis.folding import position
 from ...domain.language import _, current_language
 from ...domain.tags import TagFilter
 from ...domain.text import natural_order
@@ -10,6 +12,7 @@ from ...store.baselines import all_baselines
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs, recent_models
 from ...store.uploads import uploads_of_one_model
+from ..series_sides import SERIES_SIDE, runs_at
 from .sides import BASELINE, UPLOAD, side_of_model
 
 OFFERED_MODELS = 1000
@@ -52,10 +55,17 @@ def _offered(tx: Transaction, tags: TagFilter) -> SideChoices:
 
 
 def earlier_and_later(tx: Transaction, models: Sequence[str], tags: TagFilter) -> list[str]:
-    """The model that was measured last is the one in question. Of two at once, `v1.1` follows `v1`."""
+    """The later step, or else the later date, is the one in question. Of two at once, `v1.1` follows `v1`."""
 
-    def lateness(model: str) -> tuple[float, object]:
-        runs = find_runs(tx, RunFilter(model=model, tags=tags))
-        return max((run.measured_at.timestamp() for run in runs), default=0), natural_order(model)
+    latest = {}
+    for model in models:
+        at_point = runs_at(tx, model, tags) if model.startswith(SERIES_SIDE) else []
+        runs = at_point or find_runs(tx, RunFilter(model=model, tags=tags))
+        latest[model if at_point else side_of_model(model)] = oldest_first(runs)[-1] if runs else None
+    by_step = len({run.series if run and run.step is not None else side for side, run in latest.items()}) == 1
 
-    return [side_of_model(model) for model in sorted(models, key=lateness)]
+    def lateness(side: str) -> tuple[float, object]:
+        run = latest[side]
+        return 0 if run is None else position(run) if by_step else run.measured_at.timestamp(), natural_order(side)
+
+    return sorted(latest, key=lateness)

@@ -15,7 +15,9 @@ from ...domain.metrics import Bounds
 from ...domain.text import clean_name
 from ..comparison.query import LARGEST_MARGIN
 
-Side = Annotated[str, Field(max_length=limits.NAME_LENGTH + len("baseline:")), AfterValidator(clean_name)]
+LONGEST_SIDE = limits.NAME_LENGTH + len("series:@2026-01-31T09:30:00.000000")
+
+Side = Annotated[str, Field(max_length=LONGEST_SIDE), AfterValidator(clean_name)]
 Margins = Annotated[
     tuple[Annotated[str, Field(max_length=limits.NAME_LENGTH + 30), AfterValidator(clean_name)], ...],
     Field(max_length=MOST_NAMES + 1),
@@ -30,7 +32,7 @@ class Margin(NamedTuple):
 
 
 class ReportQuery(ScopeQuery, BenchmarksQuery):
-    base: Side = Field(description="A model's name, `upload:ID` or `baseline:NAME`.")
+    base: Side = Field(description="A model's name, `upload:ID`, `baseline:NAME` or `series:NAME@STEP`.")
     new: Side = Field(description="The side in question, written the same way.")
     margin: Margins = Field(
         (),

@@ -1,11 +1,11 @@
-"""A side of a report is some runs: a model's, an upload's or a baseline's."""
+"""A side of a report is some runs: a model's, an upload's, a baseline's or those at one point of a series."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from ...analysis.choosing import recency
+from ...analysis.choosing import oldest_first
 from ...domain import limits
 from ...domain.baselines import Baseline, BaselineMove
 from ...domain.errors import InputError, NotFound
@@ -20,6 +20,7 @@ from ...store.baselines import add_move, find_baseline, get_baseline
 from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs, runs_with
 from ...store.uploads import get_upload
+from ..series_sides import SERIES_SIDE, point_label, resolved_side, runs_at
 
 UPLOAD, BASELINE, MODEL = "upload:", "baseline:", "model:"
 # Of a side's runs on one benchmark, only this many of the newest are tried.
@@ -34,10 +35,12 @@ class SideRuns:
     by_benchmark: dict[str, list[Run]]
     notices: list[Notice] = field(default_factory=list)
     files_skipped: int = 0
+    # Of a series' point, for where its model's name does not tell it from the others.
+    point: str | None = None
 
 
 def side_of_model(name: str) -> str:
-    return MODEL + name if name.startswith((UPLOAD, BASELINE, MODEL)) else name
+    return MODEL + name if name.startswith((UPLOAD, BASELINE, MODEL, SERIES_SIDE)) else name
 
 
 def side_runs(tx: Transaction, side: str, tags: TagFilter, place: str) -> SideRuns:
@@ -55,16 +58,25 @@ def side_runs(tx: Transaction, side: str, tags: TagFilter, place: str) -> SideRu
             BASELINE_RUNS_DELETED: len(baseline.run_ids) - len(runs),
         }
         notices = [kind(count=count) for kind, count in lost.items() if count]
+    elif side.startswith(SERIES_SIDE):
+        point = resolved_side(tx, side, tags)
+        runs = runs_at(tx, point, tags)
+        # A day may hold two builds, and is then its later one.
+        newest = {run.benchmark: run.model for run in oldest_first(runs)}
+        runs = [run for run in runs if run.model == newest[run.benchmark]]
     else:
         runs = find_runs(tx, RunFilter(model=side.removeprefix(MODEL), tags=tags))
     if not runs and tags.wanted:
         raise NotFound(_("No run of “{side}” is tagged {tags}.", side=side, tags=", ".join(tags.pairs)))
     if not runs:
         raise NotFound(
-            _("No run of “{side}” is in use. A side is a model's name, upload:ID or baseline:NAME.", side=side)
+            _(
+                "No run of “{side}” is in use. A side is a model's name, upload:ID, baseline:NAME or series:NAME@STEP.",
+                side=side,
+            )
         )
     by_benchmark: dict[str, list[Run]] = defaultdict(list)
-    for run in sorted(runs, key=recency)[::-1]:
+    for run in oldest_first(runs)[::-1]:
         by_benchmark[run.benchmark].append(run)
     for benchmark, its in by_benchmark.items():
         # One model may go by several names, such as the paths that it was loaded from, but not on one benchmark.
@@ -78,13 +90,14 @@ def side_runs(tx: Transaction, side: str, tags: TagFilter, place: str) -> SideRu
             )
             raise InputError(message, field=place)
     label = _label(runs, side) or label or side
-    return SideRuns(label, {run.model for run in runs}, dict(by_benchmark), notices, files_skipped)
+    point_name = point_label(point) if side.startswith(SERIES_SIDE) else None
+    return SideRuns(label, {run.model for run in runs}, dict(by_benchmark), notices, files_skipped, point_name)
 
 
 def labels_of(base: SideRuns, new: SideRuns) -> tuple[str, str]:
     """Two sides of one model go by its name, whatever folders their files lay in."""
     model, *others = base.models | new.models
-    return (base.label, new.label) if others else (model, model)
+    return (base.label, new.label) if others else (base.point or model, new.point or model)
 
 
 def _label(runs: Sequence[Run], side: str) -> str | None:
@@ -114,8 +127,9 @@ def pin_baseline(
     present, benchmarks = find_baseline(tx, name, moves=1), {run.benchmark for run in runs}
     earlier = runs_with(tx, "id", present.run_ids) if only and present else []
     run_ids = [run.id for run in (*runs, *(run for run in earlier if run.benchmark not in benchmarks))]
+    label = found.point or found.label
     if present is None or set(present.run_ids) != set(run_ids):
-        add_move(tx, name, BaselineMove(at=datetime.now(UTC), by=by, side=side, label=found.label, run_ids=run_ids))
+        add_move(tx, name, BaselineMove(at=datetime.now(UTC), by=by, side=side, label=label, run_ids=run_ids))
     return get_baseline(tx, name)
 
 

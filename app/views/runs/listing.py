@@ -23,7 +23,10 @@ Day = Annotated[date, AfterValidator(lambda day: min(max(day, date(1900, 1, 1)),
 class RunSearch(TagQuery):
     benchmark: Name | None = None
     model: Name | None = None
-    q: Name = Field("", description="Words to find in a run's model, benchmark, source, id, tags, note or pipeline.")
+    series: Name | None = None
+    q: Name = Field(
+        "", description="Words to find in a run's model, benchmark, source, id, tags, note, series or pipeline."
+    )
     archived: bool = Field(False, description="The archived runs, in place of the others.")
     upload: Name | None = Field(None, description="The id of an upload that holds them.")
     since: Day | None = Field(None, description="Measured on or after this day, in UTC.")
@@ -41,6 +44,7 @@ class RunSearch(TagQuery):
             self.upload,
             since,
             until and until + timedelta(1),
+            self.series,
         )
 
 

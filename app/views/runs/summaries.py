@@ -11,6 +11,7 @@ from ...domain.conditions import CORE_KEYS, KINDS, ConditionValue
 from ...domain.estimates import Estimate
 from ...domain.notices import Notice, ranked
 from ...domain.runs import Run
+from ...domain.series import Step
 from ...domain.units import Units
 from ...stats import Inference
 from ...store.database import Transaction
@@ -38,6 +39,8 @@ class RunSummary(BaseModel):
     tags: dict[str, str] = {}
     note: str = ""
     pipeline: str | None = None
+    series: str | None = None
+    step: Step | None = None
     # The id of the upload that added it. Null for a pooled run.
     upload: str | None = None
 
@@ -77,6 +80,8 @@ def summary_of(run: Run, scored: Sequence[ScoredRun]) -> RunSummary:
         tags=run.tags,
         note=run.note,
         pipeline=run.pipeline,
+        series=run.series,
+        step=run.step,
         upload=run.upload_id,
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ...analysis.comparability import Group, partial_notice
+from ...analysis.folding import EVERY_SERIES
 from ...analysis.statuses import Status
 from ...domain.language import _
 from ...store.database import Transaction
@@ -106,7 +107,8 @@ def sensitivity(tx: Transaction, query: SensitivityQuery) -> Sensitivity:
 
 
 def load_sensitivity(tx: Transaction, query: SensitivityQuery) -> Inputs[SensitivityContext]:
-    board = load_board(tx, query)
+    # An early checkpoint may be the one that was measured in two ways.
+    board = load_board(tx, query.model_copy(update={"unfold": (EVERY_SERIES,)}))
     setups = linked(board.groups)
     left_out = board.left_out(setups, {member.run.model for group in setups for member in group.members})
     ways = Counter(model for group in board.groups for model in {member.run.model for member in group.members})

@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from pydantic import Field
 
 from ...analysis.choosing import by_model, latest_complete
 from ...analysis.comparability import Group, group
+from ...analysis.folding import FoldQuery, fold_together, series_folded
 from ...analysis.measurements import Measurement, measure, with_errors_failed
 from ...analysis.queries import AnalysisQuery
 from ...analysis.shared_questions import question_overlap
@@ -76,6 +78,8 @@ class Draw:
 class SuiteContext(Context):
     # It names no account, and remembers only the first run of each group.
     suite: Suite
+    # On series that are folded.
+    notices: list[Notice] = Field(default_factory=list)
 
     def naming_only(self, run_ids: Collection[str]) -> Self:
         pins = {benchmark: its[0] for benchmark, its in self.suite.known_runs.items() if its}
@@ -85,7 +89,7 @@ class SuiteContext(Context):
             else part.model_copy(update={"group": pins.get(part.benchmark, HIDDEN)})
             for part in self.suite.parts
         ]
-        return type(self)(suite=self.suite.model_copy(update={"parts": parts}))
+        return self.model_copy(update={"suite": self.suite.model_copy(update={"parts": parts})})
 
 
 def load_suite(
@@ -93,9 +97,11 @@ def load_suite(
 ) -> Inputs[SuiteContext]:
     """Each part's group, unless its runs are gone. With `models`, only theirs."""
     found = [part_groups(tx, part, suite.known_runs.get(part.benchmark, []), query) for part in suite.parts]
-    groups = [_of_models(chosen, models) for chosen, _others in found if chosen]
+    whole = [_of_models(chosen, models) for chosen, _others in found if chosen]
+    groups = fold_together(whole, query) if isinstance(query, FoldQuery) and not models else whole
     first_runs = {each.members[0].run.benchmark: [each.members[0].run.id] for each in groups}
-    context = SuiteContext(suite=suite.model_copy(update={"known_runs": first_runs, "updated_by": None}))
+    shown = suite.model_copy(update={"known_runs": first_runs, "updated_by": None})
+    context = SuiteContext(suite=shown, notices=series_folded(whole, groups))
     if models:
         return Inputs(groups, context)
     on_the_page = {member.run.model for each in groups for member in each.members}

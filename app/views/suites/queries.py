@@ -2,11 +2,12 @@
 
 from pydantic import Field
 
+from ...analysis.folding import FoldQuery
 from ...analysis.queries import AnalysisQuery, Name
 from ...domain import limits
 
 
-class SuiteOptions(AnalysisQuery):
+class SuiteOptions(FoldQuery, AnalysisQuery):
     top: int | None = Field(None, ge=1, le=limits.RUNS, description="How many go through. By default, the suite's.")
     simultaneous: bool = Field(False, description="Make all ranks and cut-off calls hold together at the level.")
 

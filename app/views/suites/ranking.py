@@ -68,7 +68,11 @@ def compute_ranking(inputs: Inputs[SuiteContext], query: SuiteQuery) -> SuiteRan
         query=query,
         status=doubted(weakest(part.status for part in parts), doubts),
         notices=ranked(
-            doubts + merged_notices(parts, draws) + small[:1] + width_notices(*(row.score for row in rankable))
+            doubts
+            + inputs.context.notices
+            + merged_notices(parts, draws)
+            + small[:1]
+            + width_notices(*(row.score for row in rankable))
         ),
         parts=parts,
         assumed=any(row.assumed for row in rankable),

@@ -1,7 +1,7 @@
 """From each column's runs to the table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...analysis.comparability import Group
 from ...analysis.measurements import Measurement
@@ -13,6 +13,7 @@ from ...domain.items import Floats
 from ...domain.notices import Severity
 from ...domain.notices.comparing import MISSING_N, NO_INTERVAL
 from ...domain.notices.reporting import OLDER_RUN_USED
+from ...domain.runs import Run
 from ...domain.units import Units
 from ...stats import Composite, Inference, estimate, flipped
 from ...store.database import Transaction
@@ -20,6 +21,7 @@ from ..benchmark_choice import suite_state
 from ..inputs import Inputs, live_view
 from ..leaderboard.query import LeaderboardQuery
 from ..leaderboard.standings import Standing
+from ..series_sides import point_label
 from .loading import ColumnContext, TableContext, load_table
 from .query import AVERAGE, TableQuery
 from .view import ModelTable, TableCell, TableColumn, TableRow
@@ -37,15 +39,20 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
     labels = assigned(query.label, {*context.models, *(column.benchmark for column in context.columns)})
     groups = [next(remaining) if column.has_scores else None for column in context.columns]
     ranking = LeaderboardQuery(level=query.level, method=query.method)
-    built = [_column(column, group, ranking, labels) for column, group in zip(context.columns, groups, strict=True)]
+    built = [
+        _column(column, group, ranking, labels, context.row_of)
+        for column, group in zip(context.columns, groups, strict=True)
+    ]
     columns = [column for column, _cells in built]
-    by_model = [{each.run.model: each for each in group.members} if group else {} for group in groups]
+    by_model = [{context.row_of(each.run): each for each in group.members} if group else {} for group in groups]
     complete = {model: its for model in context.models if (its := _complete_row(model, by_model))}
     overlap = question_overlap([list(each.values()) for each in by_model]).likely if complete else None
+    points = set(context.point_rows.values())
     rows = [
         TableRow(
             model=model,
-            label=labels.get(model, model),
+            label=labels.get(model, point_label(model) if model in points else model),
+            is_point=model in points,
             cells=[cells.get(model) for _column, cells in built],
             average=_average(complete[model], overlap, query.inference) if model in complete else None,
         )
@@ -57,14 +64,18 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
         status=weakest(statuses) if statuses else None,
         benchmarks=columns,
         rows=_sorted(rows, columns, query.sort),
-        notices=overlap_notices(overlap, [each.label for each in columns]),
+        notices=context.notices + overlap_notices(overlap, [each.label for each in columns]),
         more_models=context.more_models,
         more_benchmarks=context.more_benchmarks,
     )
 
 
 def _column(
-    context: ColumnContext, group: Group | None, ranking: LeaderboardQuery, labels: dict[str, str]
+    context: ColumnContext,
+    group: Group | None,
+    ranking: LeaderboardQuery,
+    labels: dict[str, str],
+    row_of: Callable[[Run], str],
 ) -> tuple[TableColumn, dict[str, TableCell]]:
     """Its cells are by model."""
     column = TableColumn(
@@ -89,8 +100,11 @@ def _column(
     common = [notice for notice in warnings[best] if all(notice in its for its in warnings.values())]
     for member, run in standing.scored.items():
         own = [notice for notice in warnings[member] if notice not in common]
-        own += [OLDER_RUN_USED(model=run.model, benchmark=run.benchmark)] if run.model in context.outdated else []
-        cells[run.model] = TableCell(run_id=run.run_id, score=run.score, leading=member in leading, notices=own)
+        row = row_of(member.run)
+        own += [OLDER_RUN_USED(model=run.model, benchmark=run.benchmark)] if row in context.outdated else []
+        cells[row] = TableCell(
+            run_id=run.run_id, score=run.score, leading=member in leading, step=member.run.step, notices=own
+        )
     shown = {
         "status": standing.status,
         "units": Units.of(best.metric),

@@ -1,15 +1,15 @@
 """The table's rows and columns, and the group that each column draws on."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from ...analysis.choosing import by_model, latest_complete, recency
+from ...analysis.choosing import by_model, latest_complete, oldest_first, recency
 from ...analysis.comparability import Group, group, most_items
+from ...analysis.folding import folded_notices
 from ...analysis.measurements import Measurement, measure
-from ...analysis.queries import MOST_NAMES
 from ...domain.errors import InputError, NotFound
 from ...domain.language import _
 from ...domain.notices import Notice
@@ -17,15 +17,15 @@ from ...domain.runs import Run
 from ...domain.text import natural_order
 from ...domain.waivers import Waiver
 from ...store.database import Transaction
-from ...store.runs import RunFilter, larger_runs, model_counts, recent_models, runs_of_models
+from ...store.runs import RunFilter, larger_runs, model_counts, runs_of_models
 from ...store.uploads import get_upload
 from ...store.waivers import waivers_by_benchmark
 from ..benchmark_choice import choice_notices, chosen_benchmarks, measured_as_asked, other_setups_notice
 from ..inputs import Context, Inputs
 from ..leaderboard.boards import metric_names, no_such_metric
 from .query import TableQuery
+from .rows import Rows, chosen_points, default_rows, with_points
 
-RECENT_MODELS = 20
 # The home page is a first look. Chosen models, or an upload, get more columns.
 HOME_BENCHMARKS, USUAL_BENCHMARKS = 20, 100
 MOST_CELLS = 20_000
@@ -54,10 +54,16 @@ class ColumnContext(BaseModel):
 
 class TableContext(Context):
     models: list[str]
+    # By run id, the rows that are points of a series.
+    point_rows: dict[str, str] = Field(default_factory=dict)
     columns: list[ColumnContext]
+    notices: list[Notice] = Field(default_factory=list)
     # Whether the defaults left any out.
     more_models: bool
     more_benchmarks: bool
+
+    def row_of(self, run: Run) -> str:
+        return self.point_rows.get(run.id, run.model)
 
     def naming_only(self, run_ids: Collection[str]) -> Self:
         columns = [
@@ -68,39 +74,59 @@ class TableContext(Context):
             )
             for column in self.columns
         ]
-        return self.model_copy(update={"columns": columns, "more_models": False, "more_benchmarks": False})
+        point_rows = {run_id: name for run_id, name in self.point_rows.items() if run_id in run_ids}
+        return self.model_copy(
+            update={"columns": columns, "point_rows": point_rows, "more_models": False, "more_benchmarks": False}
+        )
 
 
 def load_table(tx: Transaction, query: TableQuery) -> Inputs[TableContext]:
     benchmarks, metrics = chosen_benchmarks(tx, query)
     asked_for = set(benchmarks)
     offered = RunFilter(tags=query.tags, upload=query.upload and get_upload(tx, query.upload).id)
-    most = MOST_NAMES if query.upload else RECENT_MODELS
-    recent = [] if query.model else recent_models(tx, offered, benchmarks, most + 1)
-    models = list(query.model) or sorted(recent[:most], key=natural_order)
+    rows = Rows(list(query.model), set()) if query.model else default_rows(tx, offered, benchmarks, query)
+    at_points = {run.id: (run, name) for name, its in chosen_points(tx, query).items() for run in its}
+    models = [*rows.names, *{run.model for run, _name in at_points.values()}]
     counts = {} if benchmarks else model_counts(tx, offered, models)
     usual = sorted(counts, key=lambda name: (-counts[name], natural_order(name), name))
     columns_wanted = USUAL_BENCHMARKS if query.model or query.upload else HOME_BENCHMARKS
-    benchmarks = benchmarks or usual[: min(columns_wanted, MOST_CELLS // max(1, len(models)))]
-    if len(models) * len(benchmarks) > MOST_CELLS:
-        raise InputError(_("A table can have at most {limit:,} cells. Choose fewer rows or columns.", limit=MOST_CELLS))
+    benchmarks = benchmarks or usual[: min(columns_wanted, MOST_CELLS // max(1, len(rows.names)))]
+    _check_size(rows.names, benchmarks)
+    of_models = runs_of_models(tx, RunFilter(tags=query.tags), rows.names, benchmarks)
+    rows, point_rows = with_points(rows, [run for run in of_models if run.id not in at_points], query)
+    _check_size(rows.names, benchmarks)
+    point_rows |= {run_id: name for run_id, (_run, name) in at_points.items()}
+    context = TableContext(
+        models=rows.names,
+        point_rows=point_rows,
+        columns=[],
+        notices=folded_notices(rows.folded),
+        more_models=rows.more,
+        more_benchmarks=len(usual) > len(benchmarks),
+    )
     by_benchmark: dict[str, list[Run]] = {name: [] for name in benchmarks}
-    for run in measured_as_asked(runs_of_models(tx, RunFilter(tags=query.tags), models, benchmarks), query):
+    every_run = {run.id: run for run in (*of_models, *(run for run, _name in at_points.values()))}
+    for run in measured_as_asked([run for run in every_run.values() if run.benchmark in by_benchmark], query):
         by_benchmark[run.benchmark].append(run)
     if not query.model:
         # Models that share a column stand together, so that unrelated results do not scatter the first screen.
-        first = {run.model: place for place, runs in reversed(list(enumerate(by_benchmark.values()))) for run in runs}
-        models.sort(key=lambda model: first.get(model, len(benchmarks)))
+        last_first = reversed(list(enumerate(by_benchmark.values())))
+        first = {context.row_of(run): place for place, runs in last_first for run in runs}
+        context.models.sort(key=lambda model: first.get(model, len(benchmarks)))
     chosen = {name: _metric(runs, metrics.get(name), query) for name, runs in by_benchmark.items() if runs}
     measured, saved = _measured(tx, by_benchmark, chosen, query), waivers_by_benchmark(tx, chosen)
-    groups, columns = [], []
+    groups = []
     for name, runs in by_benchmark.items():
         ways = _groups(tx, name, measured[name], query.waivers + saved.get(name, []), query)
-        shown, column = _column(name, chosen.get(name), sorted(runs, key=recency), ways, query)
+        shown, column = _column(name, chosen.get(name), oldest_first(runs), ways, query, context.row_of)
         groups += [shown] if shown else []
-        columns += [column] if runs or name in asked_for else []
-    more = {"more_models": len(recent) > most, "more_benchmarks": len(usual) > len(benchmarks)}
-    return Inputs(groups, TableContext(models=models, columns=columns, **more))
+        context.columns += [column] if runs or name in asked_for else []
+    return Inputs(groups, context)
+
+
+def _check_size(rows: Sequence[str], benchmarks: Sequence[str]) -> None:
+    if len(rows) * len(benchmarks) > MOST_CELLS:
+        raise InputError(_("A table can have at most {limit:,} cells. Choose fewer rows or columns.", limit=MOST_CELLS))
 
 
 def _metric(runs: Sequence[Run], wanted: str | None, query: TableQuery) -> str:
@@ -135,21 +161,27 @@ def _groups(
 
 
 def _column(
-    benchmark: str, metric: str | None, oldest_first: Sequence[Run], groups: Sequence[Group], query: TableQuery
+    benchmark: str,
+    metric: str | None,
+    runs: Sequence[Run],
+    groups: Sequence[Group],
+    query: TableQuery,
+    row_of: Callable[[Run], str],
 ) -> tuple[Group | None, ColumnContext]:
-    """Each model's latest complete run, in the group that has the most of them."""
-    newest = {run.model: run for run in oldest_first}
+    """Each model's latest complete run, in the group that has the most of them. `runs` come oldest first."""
+    newest = {row_of(run): run for run in runs}
     gaps = {model: Gap(run_id=run.id, differing=["metric"]) for model, run in newest.items()}
     if not groups:
         return None, ColumnContext(benchmark=benchmark, metric=metric, has_scores=False, gaps=gaps)
-    places = {run.id: place for place, run in enumerate(oldest_first)}
-    latest = [(each, latest_complete(each)) for each in groups]
+    places = {run.id: place for place, run in enumerate(runs)}
+    latest = [(each, latest_complete(each, row_of)) for each in groups]
     # Of two groups with as many models, the one with the newest run, as in a report.
     best, shown = max(latest, key=lambda pair: (len(pair[1]), max(places[each.run.id] for each in pair[0].members)))
     for other in sorted(groups, key=lambda each: each is best):
         differing = [] if other is best else other.differences_from(best)
         gaps |= {
-            model: Gap(run_id=its[-1].run.id, differing=differing) for model, its in by_model(other.members).items()
+            model: Gap(run_id=its[-1].run.id, differing=differing)
+            for model, its in by_model(other.members, row_of).items()
         }
     if not shown:
         return None, ColumnContext(benchmark=benchmark, metric=metric, has_scores=False, gaps=gaps)
@@ -160,6 +192,10 @@ def _column(
         metric=metric,
         has_scores=True,
         gaps={model: gap for model, gap in gaps.items() if model not in shown},
-        outdated=[model for model, each in shown.items() if recency(each.run) < recency(newest[model])],
+        outdated=[model for model, each in shown.items() if _is_older(each.run, newest[model])],
         notices=choice_notices(query) + other_setups_notice(members[0], rivals),
     )
+
+
+def _is_older(shown: Run, newest: Run) -> bool:
+    return (recency(shown), shown.step) != (recency(newest), newest.step)

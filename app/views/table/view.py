@@ -2,12 +2,13 @@
 
 from pydantic import BaseModel, Field
 
-from ...analysis.sentences import listed
+from ...analysis.sentences import listed, step_mark
 from ...analysis.statuses import Status
 from ...domain.conditions import ConditionValue
 from ...domain.estimates import Estimate
 from ...domain.language import _, ngettext
 from ...domain.notices import Notice
+from ...domain.series import Step
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ..suites.view import TOTAL
@@ -23,6 +24,7 @@ class TableCell(BaseModel):
     # The best of the column, or not shown to be worse than it.
     leading: bool = False
     apart: bool = False
+    step: Step | None = None
     # What keeps the run apart.
     differing: list[str] = []
     # Its warnings that the column does not have as a whole.
@@ -62,6 +64,16 @@ class TableRow(BaseModel):
     cells: list[TableCell | None]
     # Of every column, each as a share of its range and with higher as better. Null unless the row is complete.
     average: Estimate | None = None
+    # Whether `model` is one point of a series, as `series:NAME@STEP`.
+    is_point: bool = False
+
+    @property
+    def mark(self) -> str:
+        """The steps of its scores, where its name does not show them."""
+        steps = sorted({cell.step for cell in self.cells if cell and cell.step is not None})
+        if len(steps) > 1:
+            return _("steps {first:,} to {last:,}", first=steps[0], last=steps[-1])
+        return step_mark(self.model, steps[0]) if steps and not self.is_point else ""
 
 
 class ModelTable(View):
@@ -70,7 +82,7 @@ class ModelTable(View):
     status: Status | None
     benchmarks: list[TableColumn]
     rows: list[TableRow]
-    # On the average.
+    # On the rows, and on the average.
     notices: list[Notice] = Field(default_factory=list)
     # Whether the defaults left any out.
     more_models: bool

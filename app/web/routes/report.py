@@ -40,7 +40,7 @@ def report_page(request: Request, tx: Snapshot) -> Response:
 
 @router.get("/report/ticked", include_in_schema=False)
 def report_of_ticked(request: Request, tx: Snapshot, query: Annotated[BenchmarksQuery, Query()]) -> RedirectResponse:
-    ticked = [clean_name(model) for model in request.query_params.getlist("model")]
+    ticked = list(dict.fromkeys(map(clean_name, request.query_params.getlist("model"))))
     if len(ticked) != 2:
         raise InputError(_("Tick exactly two models to compare them."))
     base, new = earlier_and_later(tx, ticked, query.tags)

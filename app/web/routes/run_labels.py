@@ -1,4 +1,4 @@
-"""Tags, a note, a pipeline, n and scale for many runs at once, or for all of an upload."""
+"""Tags, a note, a series, a pipeline, n and scale for many runs at once, or for all of an upload."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -15,7 +15,7 @@ from ...domain.tags import parse_tags
 from ...ingest.corrections.changes import SharedChanges
 from ...ingest.corrections.runs import Stated, correct_runs
 from ...store.database import Transaction
-from ...store.runs import require_runs
+from ...store.runs import RunFilter, find_runs, require_runs
 from ...store.uploads import run_ids_of
 from ..dependencies import Snapshot, Store
 from ..forms import Fields, Posted, complaints
@@ -66,14 +66,16 @@ def patch_runs(database: Store, author: Author, body: ManyRuns) -> Stated:
 def _changes_in(fields: Fields) -> SharedChanges:
     """A blank field changes nothing."""
     changes: dict[str, Any] = {
-        name: text for name in ("note", "pipeline", "scale") if (text := fields.get(name, "").strip())
+        name: text
+        for name in ("note", "pipeline", "scale", "series", "step", "date")
+        if (text := fields.get(name, "").strip())
     }
     changes["tags"] = dict.fromkeys(fields.getlist("untag")) | parse_tags(fields.get("tags", ""))
     if n := fields.get("n", "").strip():
         changes |= {"n": parse_count(n[: limits.NAME_LENGTH]), "n_basis": fields.get("n_basis", "stated")}
-    if "no_pipeline" in fields:
-        changes.setdefault("pipeline", None)
-    return SharedChanges.model_validate(changes | {"to_tags": fields.getlist("to_tag")})
+    withdrawn = dict.fromkeys(name for name in ("pipeline", "series") if f"no_{name}" in fields)
+    turned = {"to_tags": fields.getlist("to_tag"), "to_point": fields.getlist("to_point")}
+    return SharedChanges.model_validate(withdrawn | changes | turned)
 
 
 def _form(
@@ -83,7 +85,10 @@ def _form(
     errors: Mapping[str, str] | None = None,
     stated: Stated | None = None,
 ) -> Response:
-    runs = require_runs(tx, run_ids_of(tx, fields["upload"]) if fields.get("upload") else ticked_runs(fields))
+    if fields.get("of_series"):
+        runs = find_runs(tx, RunFilter(series=fields["of_series"]))
+    else:
+        runs = require_runs(tx, run_ids_of(tx, fields["upload"]) if fields.get("upload") else ticked_runs(fields))
     return render(
         request,
         "pages/runs_describe.html",

@@ -18,6 +18,8 @@ from ...store.database import Database
 from ...store.receipts import Receipt, find_receipt
 from ...store.runs import RunFilter, recent_models
 from ...views.leaderboard import LeaderboardQuery, leaderboard
+from ...views.series import SeriesQuery
+from ...views.series.listing import curves_of_upload
 from ...views.table import TableQuery
 from ..answer_fields import changed_answers, tag_answers, written_answers
 from ..dependencies import Snapshot, Store
@@ -26,6 +28,7 @@ from ..forms import Posted
 from ..rendering import redirect, render
 from ..security.access import EDITORS, Author
 from ..upload_preview import preview
+from .series import series_context
 from .table import table_context
 from .upload import upload_form
 
@@ -84,6 +87,9 @@ def saved_page(request: Request, tx: Snapshot, receipt_id: str) -> HTMLResponse:
         raise NotFound(_("There is nothing at this address."))
     # Its runs may have been archived or renamed since.
     with suppress(NotFound):
+        if names := receipt.upload and curves_of_upload(tx, receipt.upload):
+            curves = SeriesQuery(name=tuple(names))
+            return _landing(request, receipt, "series", curves.params(), **series_context(tx, curves))
         if len(receipt.benchmarks) == 1:
             query = LeaderboardQuery(benchmark=next(iter(receipt.benchmarks)))
             return _landing(request, receipt, "leaderboard", query.params(), view=leaderboard(tx, query))
@@ -132,7 +138,10 @@ def _landing(
     request: Request, receipt: Receipt, page: str, params: Mapping[str, object], **shown: object
 ) -> HTMLResponse:
     """Sharing and exports take a page's own address, which here must be that of the page under the receipt."""
-    address = {"path": f"{request.scope.get('root_path', '')}/{page}", "query_string": urlencode(params).encode()}
+    address = {
+        "path": f"{request.scope.get('root_path', '')}/{page}",
+        "query_string": urlencode(params, doseq=True).encode(),
+    }
     return render(
         Request({**request.scope, **address}), "pages/upload_landing.html", page=page, receipt=receipt, **shown
     )

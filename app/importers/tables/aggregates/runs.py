@@ -24,6 +24,7 @@ from ..context import VARIANT, Context, cell_at, listed, reporter_column, split_
 from ..grid import Column
 from ..headings import is_benchmark_like
 from ..layout import LONG, Layout
+from ..points import POINT_ROLES
 from ..sections import SECTION
 from ..vocabulary import is_average, without_role, word_of
 from .entries import entries_of
@@ -74,7 +75,8 @@ def _mark_conflict(rivals: list[tuple[int, ParsedMetric]]) -> None:
 
 def _run_key(entry: Entry, layout: Layout) -> Hashable:
     conditions = frozenset(split_conditions(entry.conditions)[0].items())
-    others = [cell_at(each, entry.row) for each in (reporter_column(layout), *layout.all("run", "tag", VARIANT))]
+    telling = reporter_column(layout), *layout.all("run", "tag", VARIANT, *POINT_ROLES)
+    others = [cell_at(each, entry.row) for each in telling]
     return entry.model, entry.benchmark, conditions, *others
 
 
@@ -109,7 +111,7 @@ def _tell_apart(entries: list[Entry], layout: Layout) -> None:
         if differing and column.header in layout.unused:
             message = _(
                 "Lines {lines} give scores of one model on one benchmark and differ in the column “{column}”. "
-                "Say what it is with column.{column}=model, variant, benchmark, condition, subject or recorded.",
+                "Say what it is with column.{column}=model, variant, benchmark, condition, step, subject or recorded.",
                 lines=listed([entry.line for entry in differing[0]]),
                 column=column.header,
             )
@@ -135,7 +137,8 @@ def _divide(entries: list[Entry], column: Column, benchmarks: set[str | None]) -
 def _run(entry: Entry, layout: Layout, context: Context) -> ParsedRun:
     run = context.new_run(layout, entry.row, entry.model, entry.benchmark)
     run.conditions = split_conditions(entry.conditions)[0]
-    run.recorded = {without_role(each.header): cell_at(each, entry.row) for each in layout.all("recorded", "run")}
+    noted = layout.all("recorded", "run", *POINT_ROLES)
+    run.recorded = {without_role(each.header): cell_at(each, entry.row) for each in noted}
     if entry.section and SECTION not in run.conditions:
         run.recorded.setdefault(SECTION, entry.section)
     cost = parse_score(cell_at(layout.one("cost"), entry.row).lstrip("$"), layout.decimal_mark or ".")

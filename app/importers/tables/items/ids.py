@@ -129,7 +129,8 @@ def _separated(layout: Layout, ids: Column, attempts: Groups, content: list[Colu
 def _unknown_column(column: Column) -> AnswerNeeded:
     message = _(
         "Rows of one item differ in the column “{column}”. "
-        "Say what it is with column.{column}=model, variant, condition, run, repeat, metric, subject or ignore.",
+        "Say what it is with column.{column}=model, variant, condition, run, step, date, repeat, metric, subject "
+        "or ignore.",
         column=column.header,
     )
     return AnswerNeeded(message, field=f"column.{column.header}")

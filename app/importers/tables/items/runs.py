@@ -41,6 +41,7 @@ from ..context import (
 )
 from ..grid import Codes, Column, Groups
 from ..layout import MODELS_IN_COLUMNS, Layout
+from ..points import POINT_ROLES
 from ..vocabulary import without_role, word_of
 from .classes import class_recalls
 from .ids import identify
@@ -134,7 +135,7 @@ class BenchmarkRows:
     def _group_runs(self) -> Groups:
         """A metric's own conditions, such as its judge, part runs only where one metric has several."""
         of_run = [column for key, column in self.conditions.items() if not kind_of(key).of_metric]
-        named = (self.models, self.layout.one("run"), self.layout.one("reported_by"), *self.layout.all("tag", VARIANT))
+        named = (self.models, *self.layout.all("run", "reported_by", "tag", VARIANT, *POINT_ROLES))
         groups = Groups.of(len(self.layout.table), *named, *of_run)
         for column in (column for key, column in self.conditions.items() if kind_of(key).of_metric):
             varies = groups.split(self.metrics).varies(column)
@@ -164,7 +165,7 @@ class BenchmarkRows:
             rows = rows[~self.identified.copies[rows]]
         run.recorded = {
             without_role(column.header): cell_at(column, int(rows[0]))
-            for column in self.layout.all("recorded", "run")
+            for column in self.layout.all("recorded", "run", *POINT_ROLES)
             if (column.codes[rows] == column.codes[rows[0]]).all() or without_role(column.header) == DETAILS
         }
         parts = (

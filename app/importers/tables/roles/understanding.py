@@ -10,6 +10,7 @@ from ..vocabulary import ROLES
 from .aggregates import guess_aggregate_roles
 from .assignment import RoleAssignment
 from .items import guess_item_roles, is_per_item
+from .points import find_point_columns
 
 _NUMERIC_ROLES = ("score", "stderr", "plus_minus", "cost")
 
@@ -18,6 +19,7 @@ def understand(table: Table, options: ImportOptions) -> Layout:
     roles = RoleAssignment(table, _stated_roles(table, options))
     roles.break_ties()
     per_item = is_per_item(roles)
+    find_point_columns(roles, per_item, bool(options.get("model")))
     if per_item:
         shape, undecided = guess_item_roles(roles, options)
     else:

@@ -36,10 +36,10 @@ def holds_records(file: InputFile) -> bool:
 def read_records(file: InputFile, wanted: str | None) -> list[Table]:
     """Of several lists that are not each a model's or a benchmark's, `wanted` names the one to read."""
     if not (document := _lone_object(file)):
-        return [_table(_records(file))]
+        return [table_of(_records(file))]
     found = rows_in(document)
     if wanted in found:
-        return [_table(enumerate(found[wanted], start=1))]
+        return [table_of(enumerate(found[wanted], start=1))]
     keys = [key for key in found if key]
     if len(keys) > 1 and abs(models_over_benchmarks(keys)) < 0.5 and wanted != ALL_LISTS:
         message = _(
@@ -49,7 +49,7 @@ def read_records(file: InputFile, wanted: str | None) -> list[Table]:
             every=ALL_LISTS,
         )
         raise AnswerNeeded(message, field="sheet")
-    return [replace(_table(enumerate(rows, start=1)), sheet=key) for key, rows in found.items()]
+    return [replace(table_of(enumerate(rows, start=1)), sheet=key) for key, rows in found.items()]
 
 
 def _lone_object(file: InputFile) -> dict[str, Any] | None:
@@ -57,7 +57,7 @@ def _lone_object(file: InputFile) -> dict[str, Any] | None:
     return value if isinstance(value, dict) and file.is_one_value else None
 
 
-def _table(records: Iterable[tuple[int, dict[str, Any]]]) -> Table:
+def table_of(records: Iterable[tuple[int, dict[str, Any]]]) -> Table:
     # The empty cell has code 0 in every column, so a key that a row lacks needs no work.
     spellings: dict[str, dict[str, int]] = {}
     codes: dict[str, array[int]] = {}

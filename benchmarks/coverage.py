@@ -19,6 +19,7 @@ from app import stats
 from app.domain.method_changes import methods_of_1_0
 from app.stats import Inference, Proportion
 
+from . import series
 from .designs import SIMULATIONS, SIZES, Measure, Trial, difficulties, pass_fail
 from .hard_settings import HARD_SETTINGS, UNTUNED
 from .plans import PLANS, planned_power
@@ -146,7 +147,29 @@ def print_plans(replicates: int) -> None:
         print(f"| {name} | {' | '.join(f'{n:,} | {_percent(power)}' for n, power in found)} |", flush=True)
 
 
-TABLES = {"designs": print_designs, "hard": print_hard_settings, "untuned": print_untuned, "plans": print_plans}
+def print_series(replicates: int) -> None:
+    coverage = ("Best point's coverage, least / mean", "Ordinary interval", "Width vs ordinary")
+    errors = ("True best a contender, least", "False drop, most / mean", "False trend, most / mean")
+    _print_table("Points", *coverage, *errors)
+    for name, design in series.DESIGNS.items():
+        flat, rising = (
+            [series.series_rates(design, *size, rises, replicates) for size in product(series.POINTS, series.ITEMS)]
+            for rises in (False, True)
+        )
+        covered, plainly, widths, contends, _drops, _trends = np.array(flat + rising).T
+        cells = [f"{_percent(each.min())} / {_percent(each.mean())}" for each in (covered, plainly)]
+        cells += [f"{np.median(widths):.2f}", _percent(contends.min())]
+        cells += [f"{_percent(each.max())} / {_percent(each.mean())}" for each in np.array(flat).T[-2:]]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+TABLES = {
+    "designs": print_designs,
+    "hard": print_hard_settings,
+    "untuned": print_untuned,
+    "plans": print_plans,
+    "series": print_series,
+}
 
 
 def main() -> None:

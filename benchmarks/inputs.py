@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
@@ -43,6 +44,18 @@ def study_table(path: Path, models: range, benchmarks: int, items: int) -> Path:
                 run = f"model-{model:03d},benchmark-{benchmark:03d}"
                 out.writelines(f"{run},q{item:05d},{passes:d}\n" for item, passes in enumerate(row))
     return path
+
+
+def logged_runs(steps: range, benchmarks: int, items: int) -> Iterator[dict[str, object]]:
+    """A training run's checkpoints, as the bodies that a loop would send."""
+    difficulty = np.random.default_rng(SEED).normal(0, 1.8, (benchmarks, items))
+    conditions = dict(pair.split("=") for pair in STATED)
+    for step in steps:
+        luck = np.random.default_rng([SEED, step]).random(difficulty.shape)
+        for benchmark, row in enumerate((luck < 1 / (1 + np.exp(difficulty - step / (step + 20)))).tolist()):
+            names = {"model": "trained", "benchmark": f"benchmark-{benchmark:03d}", "series": "training"}
+            scores = {f"item-{item:05d}": passes for item, passes in enumerate(row)}
+            yield {**names, "step": 1000 * step, "conditions": conditions, "scores": scores}
 
 
 def aggregate_table(path: Path, models: int, benchmarks: int) -> Path:

@@ -38,6 +38,12 @@ class Server:
             response = self.client.post("/api/v1/imports", files=files, data={"set": list(answers)})
             return time.perf_counter() - start, response.raise_for_status().json()["runs"]
 
+    def log(self, run: object) -> float:
+        """Seconds until it is saved."""
+        start = time.perf_counter()
+        self.client.post("/api/v1/runs", json=run).raise_for_status()
+        return time.perf_counter() - start
+
     def megabytes(self, field: str = "VmHWM") -> float:
         """Resident memory: the peak so far, or with VmRSS what it is now."""
         return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024

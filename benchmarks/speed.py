@@ -178,7 +178,7 @@ def many_runs(bench: Bench) -> Iterator[Figure]:
 
 
 def studies(bench: Bench) -> Iterator[Figure]:
-    """60 benchmarks of 500 items, for 100 models and then for 1,000."""
+    """60 benchmarks of 500 items, for 100 models and then for 1,000. A training run is then logged beside them."""
     pages = {
         "A report over 60 benchmarks": ("/report?base=model-003&new=model-007", 0.5),
         "A table of 20 × 60": ("/table?" + "&".join(f"model=model-{number:03d}" for number in range(20)), 1),
@@ -197,9 +197,14 @@ def studies(bench: Bench) -> Iterator[Figure]:
             return [typical(partial(first_view, path), 5) for path, _share in pages.values()]
 
         usual, tenfold = timed_after_adding(range(1)), timed_after_adding(range(1, 10))
+        with serving(url) as server:
+            logging = [server.log(run) for run in inputs.logged_runs(range(100), 20, 1000)]
+        curves = typical(partial(first_view, "/series?name=training"), 5)
     for (work, (_path, share)), before, after in zip(pages.items(), usual, tenfold, strict=True):
         yield bench.in_b(f"{work}, first view, 6,000 runs stored", before, share)
         yield Figure("… with ten times the runs", after / before, "×", 2)
+    yield bench.in_b("Logging a run of 1,000 items, 60,000 runs stored", median(logging), 0.05)
+    yield bench.in_b("A series of 100 × 20 such runs, first view", curves, 1)
 
 
 def help_text(bench: Bench) -> Iterator[Figure]:

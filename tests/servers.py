@@ -36,9 +36,9 @@ def is_listening(port):
 
 
 @contextmanager
-def running_server(database_url, command=None, env=None, cwd=None):
+def running_server(database_url, command=None, env=None, cwd=None, port=None):
     """`evalmargin serve`. With a `command`, that program is started afresh in its place."""
-    port = free_port()
+    port = port or free_port()
     environment = os.environ | {"EVALMARGIN_DATABASE_URL": database_url} | (env or {})
     with tempfile.NamedTemporaryFile() as log:
         process = _FORKS.Process(target=_serve, args=(port, command, environment, cwd or Path.cwd(), log.name))

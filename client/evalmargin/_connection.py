@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import time
+from time import sleep
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -71,7 +71,7 @@ class Connection:
                     raise self._refusal(response)
                 asked = response.headers.get("retry-after", "")
                 wait = max(wait, int(asked)) if asked.isdecimal() else wait
-            time.sleep(min(wait, LONGEST_WAIT_SECONDS))
+            sleep(min(wait, LONGEST_WAIT_SECONDS))
             left, wait = left - 1, 2 * wait
 
     def _refusal(self, response: httpx.Response) -> EvalmarginError:

@@ -15,6 +15,7 @@ from app.stats.families import compare_each
 from app.views.comparison import CompareQuery
 from app.views.comparison.building import compare_unstored
 from app.views.comparison.diffs import text_diff
+from markupsafe import escape
 from app.web.rendering import templates
 from tests.uploads import STATED
 
@@ -60,7 +61,7 @@ def test_interval_p_value_verdict_and_sentence_never_disagree(design, seed, n, h
     base, new = (random_run(name, design, n, higher_is_better, random) for name in ("base", "new"))
     query = CompareQuery(base="base", new="new", level=level, method="normal" if normal else "auto", margin=0.1)
     view = compare_unstored(base, new, query)
-    assert view.summary in templates.get_template("views/comparison.html").render(view=view, live=False)
+    assert str(escape(view.summary)) in templates.get_template("views/comparison.html").render(view=view, live=False)
     assert view.report.text.startswith(view.summary)
     if view.verdict is None:
         assert (view.p_value, view.difference.has_interval, view.margin_verdict) == (None, False, None)

@@ -14,7 +14,7 @@ SCRIPT = "<img src=x onerror=alert()>"
 UNBROKEN = "w" * 40
 RUN_FIELDS = (
     "model", "rival", "benchmark", "exam", "metric", "item", "label", "slice", "question", "target", "response",
-    "key", "value", "harness", "prompt", "source", "file", "reason", "suite",
+    "key", "value", "harness", "prompt", "source", "file", "reason", "suite", "series", "trained",
 )  # fmt: skip
 SHARE_FIELDS = ("title", "note", "reviewer", "comment")
 OWN_FIELDS = ("preset", "token", "account", "search", "tag", "remark", "pipeline", "renamed")
@@ -73,6 +73,9 @@ def fill(client):
     waived = upload(client, {"plain": 6}, benchmark, harness_version="1.1")
     apart = upload(client, {model: 9, rival: 3}, benchmark, prompt_template=f"Be brief. {marked('prompt')}")
     upload(client, {model: 5, rival: 8, "Plain": 2}, marked("exam"))
+    for step, passes in enumerate((2, 12, 1, 5)):
+        point = {"series": marked("series"), "step": step, "temperature": step // 3}
+        upload(client, {marked("trained"): passes}, marked("exam"), **point)
     waiver = {"key": "harness_version", "values": ["1.0", "1.1"], "reason": marked("reason")}
     post(client, "/api/v1/waivers", benchmark=benchmark, **waiver)
     post(client, "/api/v1/presets", name=marked("preset"), conditions={opening("key"): marked("value")})
@@ -95,6 +98,7 @@ def fill(client):
         "comparison": address("/compare", **pair),
         "report": address("/report", base=model, new=rival, margin="5%"),
         "table": address("/table", label=f"plain={opening('shown').replace('=', '')}"),
+        "series": address("/series", name=marked("series")),
         "suite": suite,
         "suite_comparison": address(f"{suite}/compare", base=model, new=rival),
     }
@@ -112,6 +116,8 @@ def fill(client):
         address("/runs", tag=f"{next(iter(labels['tags']))}:{marked('tag')}"),
         "/uploads",
         "/baselines",
+        "/series",
+        "/table?unfold=all",
         "/table/choose",
         f"{suite}/edit",
     ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
+from tests.series import log_series
 from tests.sharing import change_run, share
 from tests.suites import archive, make_suite
 from tests.uploads import STATED, upload_counts, upload_table
@@ -34,6 +35,7 @@ def store_sample_data(client):
     _post(client, "/api/v1/presets", {"name": "house rules", "conditions": STATED})
     _post(client, "/api/v1/names/merge", {"field": "model", "names": ["synthetic-old"], "into": "synthetic-older"})
     client.put("/api/v1/baselines/production", json={"side": "synthetic-small"}).raise_for_status()
+    points = log_series(client, [8, 20, 22, 6], of=ITEMS, model="synthetic-trained", benchmark="drill")
     suite = make_suite(client, {"quiz": 1, "exam": 3}, top=1)
 
     comparison = f"/compare?base={small}&new={large}"
@@ -46,6 +48,7 @@ def store_sample_data(client):
         "/model?name=synthetic-small",
         "/report?base=baseline:production&new=synthetic-large&margin=0.05",
         "/table",
+        "/series?name=run",
         suite,
         f"{suite}/compare?base=synthetic-small&new=synthetic-large",
     ]
@@ -55,7 +58,7 @@ def store_sample_data(client):
     _post(client, f"{shared[comparison]}/comments.json", comment)
     # After the shares were made, so that they have something to say about it.
     change_run(client, korean, reported_by="A synthetic lab")
-    return Stored([small, large, korean, *counts.values(), waived, *five_shot.values(), archived], suite, shared)
+    return Stored([small, large, korean, *counts.values(), waived, *five_shot.values(), *points, archived], suite, shared)
 
 
 def _per_item_table():

@@ -25,6 +25,7 @@ LISTS = (
     "uploads",
     "names",
     "baselines",
+    "series",
     "suites",
     "shares",
     "accounts",

@@ -47,7 +47,10 @@ class Study:
         ]
         self.weighting = {"aggregation": "macro"} if seed % 3 == 0 else {}
         self.runs = [self.upload(model, shots=0) for model in self.models]
-        self.upload(self.models[0], shots=5)
+        self.series = self.word()
+        for step in range(3):
+            self.upload(self.word(), shots=0, series=self.series, step=step)
+        self.upload(self.models[0], shots=5, series=self.word(), step=1)
         self.measured_apart = self.word()
         self.upload(self.measured_apart, shots=5)
         self.upload(self.word(), prompt_template=self.word())
@@ -86,6 +89,7 @@ class Study:
             f"/model?name={self.models[0]}",
             f"/report?base={self.models[0]}&new={self.models[1]}",
             f"/table?model={self.models[0]}&model={self.models[1]}&model={self.measured_apart}",
+            f"/series?name={self.series}",
             suite,
             f"{suite}/compare?base={self.models[0]}&new={self.models[1]}",
         )
@@ -123,9 +127,9 @@ def test_no_text_outside_a_page_reaches_its_share(client, seed):
 def test_a_shared_model_page_ranks_it_among_nameless_others(client):
     study = Study(client, 1)
     path = f"/model?name={study.models[0]}"
-    assert "The scores of 4 other runs, without their names." in client.get(path).text
+    assert "The scores of 7 other runs, without their names." in client.get(path).text
     link = share(client, path)
-    assert re.search(r"of 4\s*</td>", client.get(link).text)
+    assert re.search(r"of 7\s*</td>", client.get(link).text)
     everything = client.get(link).text + client.get(f"{link}/evidence.json").text
     assert not any(hidden in everything for hidden in (*study.models[1:], *study.runs[1:]))
 

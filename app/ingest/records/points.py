@@ -44,11 +44,13 @@ def effective_point(model: str, reading: RunReading, said: Statements) -> Point:
         return Point(None, None, date)
     # A run of release 1.0 stays where it is, until it is read again or given a series.
     may_infer = reading.importer is not None or series is not None or step is not None
-    named = (checkpoint_in(model) or checkpoint_in(reading.model or "")) if may_infer else None
-    if named and step is None and said.on(STEP) is None:
+    own, in_file = (checkpoint_in(name or "") if may_infer else None for name in (model, reading.model))
+    if (named := own or in_file) and step is None and said.on(STEP) is None:
         step = named.step
     if series is None and (step is not None or date is not None):
-        series = _series_of(named, reading) if named else model
+        # A name that came with the upload stands for the whole series. One checkpoint's new name does not.
+        is_named_anew = (stated := said.on("model")) is not None and stated.via in (Via.OPTION, Via.FOLDER)
+        series = _series_of(named, reading) if named and (own or not is_named_anew) else model
     return Point(series, step, date)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from time import sleep
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from time import sleep
 from typing import Any
 
 import httpx

@@ -41,14 +41,15 @@
   async function draw(chart) {
     await plotly();
     if (!chart.offsetWidth) return;
-    chart.querySelector(".downloads").hidden = false;
     const canvas = chart.querySelector(".canvas");
     // Without one, the page has drawn the chart itself, and Plotly only saves it.
-    if (!canvas) return;
-    const figure = figureOf(chart);
-    if (chart.matches(".over-rows")) layOverRows(chart, canvas, figure);
-    else figure.layout.width = chart.offsetWidth;
-    await Plotly.react(canvas, figure.data, figure.layout, config);
+    if (canvas) {
+      const figure = figureOf(chart);
+      if (chart.matches(".over-rows")) layOverRows(chart, canvas, figure);
+      else figure.layout.width = chart.offsetWidth;
+      await Plotly.react(canvas, figure.data, figure.layout, config);
+    }
+    chart.querySelector(".downloads").hidden = false;
     chart.classList.add("drawn");
   }
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markupsafe import escape
 
 from app.domain.items import ItemScores, ItemSet
 from app.domain.metrics import Aggregate, Metric
@@ -15,7 +16,6 @@ from app.stats.families import compare_each
 from app.views.comparison import CompareQuery
 from app.views.comparison.building import compare_unstored
 from app.views.comparison.diffs import text_diff
-from markupsafe import escape
 from app.web.rendering import templates
 from tests.uploads import STATED
 

@@ -108,10 +108,11 @@ class Inspection:
     def _inspect_chart(self, chart):
         """Its labels and hover texts. The first chart of each kind is saved as SVG, and the very first as PNG."""
         canvas = chart.locator(".canvas")
-        self.in_charts += self._text_in(f"<svg>{canvas.evaluate(HOVERED).replace('&nbsp;', ' ')}</svg>")
+        if canvas.count():
+            self.in_charts += self._text_in(f"<svg>{canvas.evaluate(HOVERED).replace('&nbsp;', ' ')}</svg>")
         if not self._saved_kinds:
             self._demand(self._saved(chart, "PNG").startswith(PNG_SIGNATURE), "the saved chart is no PNG")
-        kind = canvas.get_attribute("aria-label")
+        kind = canvas.get_attribute("aria-label") if canvas.count() else "drawn by the page"
         if kind not in self._saved_kinds:
             self._saved_kinds.add(kind)
             self.in_charts += self._text_in(self._saved(chart, "SVG"))

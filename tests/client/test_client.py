@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -69,7 +70,10 @@ def test_the_command_uploads_paths_and_promotes(remote):
         {"a": 1, "b": [0, 1], "c": None},
         {"a": np.True_, "b": np.array([0, 1]), "c": np.float32("nan")},
         pd.Series([1, 0, 1, None], index=["a", "b", "b", "c"]),
-        [{"item_id": i, "repeat": r, "score": s} for i, r, s in (("a", 1, 1), ("b", 1, 0), ("b", 2, 1), ("c", 1, None))],
+        [
+            {"item_id": i, "repeat": r, "score": s}
+            for i, r, s in (("a", 1, 1), ("b", 1, 0), ("b", 2, 1), ("c", 1, None))
+        ],
         pd.DataFrame({"id": list("abbc"), "trial": [1, 1, 2, 1], "correct": pd.array([True, False, True, None])}),
         pd.DataFrame({"repeat": [1, 1, 2, 1], "score": [1, 0, 1, np.nan]}, index=list("abbc")),
         pl.DataFrame({"item_id": list("abbc"), "repeat": [1, 1, 2, 1], "score": [1, 0, 1, None]}),
@@ -94,7 +98,9 @@ def test_results_are_data_frames_with_limits_and_display_as_tables(remote):
     good, poor = (run.model for run in upload)
     board = remote.leaderboard("framed", tags={"team": "frames"})
     # Wilson's interval for 90 of 100, from R's prop.test without the continuity correction.
-    assert board.to_pandas().loc[0, ["score", "low", "high", "rank_best"]].tolist() == pytest.approx([0.9, 0.825634, 0.944771, 1], abs=1e-6)
+    assert board.to_pandas().loc[0, ["score", "low", "high", "rank_best"]].tolist() == pytest.approx(
+        [0.9, 0.825634, 0.944771, 1], abs=1e-6
+    )
     report = remote.report(good, poor)
     assert report.to_pandas().loc[0, "difference_high"] < 0 and not report.gate and report.verdict == "regressed"
     for result in (upload, board, report, remote.table([good, poor]), remote.runs(benchmark="framed")):
@@ -128,3 +134,11 @@ def test_a_large_upload_shows_progress_and_leaves_weights_behind(remote, tmp_pat
     monkeypatch.setattr("evalmargin._files.LARGE_UPLOAD_BYTES", 10)
     assert [notice.code for notice in remote.upload(tmp_path).notices] == ["already_stored"]
     assert "100%" in capsys.readouterr().err
+
+
+def test_the_manuals_example_gives_what_its_comments_say(remote):
+    example = (Path(__file__).parents[2] / "docs/python.md").read_text().split("```")[1].removeprefix("python")
+    names = {}
+    exec(example, names)
+    best, frame, passed = (eval(line, names) for line in example.strip().splitlines()[-3:])
+    assert (best, list(frame)[:4], passed) == (2000, ["model", "score", "low", "high"], False)

@@ -58,7 +58,9 @@ def store_sample_data(client):
     _post(client, f"{shared[comparison]}/comments.json", comment)
     # After the shares were made, so that they have something to say about it.
     change_run(client, korean, reported_by="A synthetic lab")
-    return Stored([small, large, korean, *counts.values(), waived, *five_shot.values(), *points, archived], suite, shared)
+    return Stored(
+        [small, large, korean, *counts.values(), waived, *five_shot.values(), *points, archived], suite, shared
+    )
 
 
 def _per_item_table():

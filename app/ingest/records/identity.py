@@ -3,6 +3,7 @@
 import hashlib
 
 from ...domain.runs import RunData, RunIdentity
+from ...domain.series import checkpoint_in
 from ...domain.statements import RunRecord, Statements, Via
 from ...domain.text import digest
 from .points import uploaded_point
@@ -30,6 +31,7 @@ def identify(record: RunRecord, data: RunData) -> RunIdentity:
     settings = [run.files[0].sha256] if run.unclassified and run.files else []
     # A step that the model's name shows is in `names` already, as a date is.
     series, step, _date = uploaded_point(record)
+    step = run.step if step is None and checkpoint_in(run.model) is None else step
     point = [] if (series, step) == (None, None) else [[series, step]]
     return RunIdentity(
         whole=digest(names, run.conditions, meaning, run.cluster, all_scores, *settings, *point),

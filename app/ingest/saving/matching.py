@@ -8,7 +8,7 @@ from functools import cached_property
 from ...domain.conditions import ConditionValue
 from ...domain.readings import RunReading
 from ...domain.runs import Run
-from ...domain.series import SERIES
+from ...domain.series import SERIES, checkpoint_in
 from ...domain.statements import RunRecord, Statements, Topic, Via
 from ...settings import VERSION
 from ...store.database import Transaction
@@ -114,7 +114,8 @@ def pair_up(
 
 def is_another_point(one: Incoming, other: StoredRun) -> bool:
     """A run that its harness identifies is that run, whatever step or date is stated of it."""
-    return not one.run.harness_run_id and one.point.is_elsewhere_than(other.point)
+    in_names = {named.step for each in (one, other) if (named := checkpoint_in(each.record.reading.model or ""))}
+    return not one.run.harness_run_id and (one.point.is_elsewhere_than(other.point) or len(in_names) > 1)
 
 
 def contradicts(one: Incoming, other: StoredRun) -> bool:

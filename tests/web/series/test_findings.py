@@ -69,7 +69,11 @@ def test_a_window_of_totals_has_the_items_of_one_point(client):
     ("counts", "state", "sentence"),
     [
         ([40, 60, 80, 100], "improving", "It is still improving."),
-        ([40, 80, 120, 121, 120, 121, 120, 120, 121, 120, 121, 120], "level", "No gain can be detected since step 300."),
+        (
+            [40, 80, 120, 121, 120, 121, 120, 120, 121, 120, 121, 120],
+            "level",
+            "No gain can be detected since step 300.",
+        ),
         ([100, 101, 100, 101], "noisy", "Too noisy to follow"),
         ([100, 100, 80, 60], "falling", "It is getting worse."),
         ([40, 40, 40, 150, 150, 100], "below_best", "The latest point is worse than that at step 400."),

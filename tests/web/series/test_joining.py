@@ -138,7 +138,9 @@ def test_the_same_file_on_three_nights_is_three_points_and_one_row(client):
 
 def test_a_date_alone_makes_no_two_reports_one_source(client):
     for day, score in ((1, 0.5), (2, 0.9)):
-        stored(post_files(client, {f"{day}.csv": f"model,benchmark,date,score,n\ngpt,quiz,2026-01-0{day},{score},1000"}))
+        stored(
+            post_files(client, {f"{day}.csv": f"model,benchmark,date,score,n\ngpt,quiz,2026-01-0{day},{score},1000"})
+        )
     curve = curve_of(client, "gpt")
     assert (column(curve, "segment"), curve["trend"]) == ([0, 1], None) and "protocol_unstated" in codes(curve)
 

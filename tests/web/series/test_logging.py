@@ -42,7 +42,11 @@ def test_a_loop_that_states_no_protocol_gets_provisional_findings(client):
 
 def test_logged_and_uploaded_scores_are_paired(client):
     base = log(client, scores={"7": True, "8": False, "mean": None, "total": True})
-    [new] = stored(post_files(client, {"a.csv": "item_id,score\n7,1\n8,1\nmean,0\ntotal,1\nz,1"}, model="b", benchmark="quiz", **STATED))
+    [new] = stored(
+        post_files(
+            client, {"a.csv": "item_id,score\n7,1\n8,1\nmean,0\ntotal,1\nz,1"}, model="b", benchmark="quiz", **STATED
+        )
+    )
     assert (base["counts"]["score"]["n"], base["counts"]["score"]["errors"]) == (3, 1)
     assert get_json(client, "/api/v1/compare", base=base["id"], new=new["id"])["difference"]["n"] == 3
 

@@ -19,7 +19,9 @@ pytestmark = pytest.mark.both_databases
 
 
 def models(client, **params):
-    return [row["model"] for group in get_json(client, "/api/v1/leaderboard", **params)["groups"] for row in group["rows"]]
+    return [
+        row["model"] for group in get_json(client, "/api/v1/leaderboard", **params)["groups"] for row in group["rows"]
+    ]
 
 
 def checkpoints(client, benchmark="quiz", steps=range(30)):
@@ -41,7 +43,10 @@ def test_a_drop_opens_the_report_against_the_point_before(client):
 
 @pytest.mark.parametrize("dates", [("2026-01-01T02:00", "2026-01-02T02:00"), ("2026-01-01", "2026-01-01T09:30:00.5")])
 def test_a_point_without_a_step_opens_its_report_too(client, dates):
-    ids = [log(client, series="a@b", date=date, scores=passing(count))["id"] for date, count in zip(dates, (150, 100), strict=True)]
+    ids = [
+        log(client, series="a@b", date=date, scores=passing(count))["id"]
+        for date, count in zip(dates, (150, 100), strict=True)
+    ]
     [link] = re.findall(r'<a href="([^"]+)">It dropped', client.get("/series", params={"name": "a@b"}).text)
     [row] = client.get(f"/api/v1{html.unescape(link)}").json()["rows"]
     assert [row["base_run"], row["new_run"]] == ids
@@ -54,14 +59,21 @@ def test_overlaid_series_share_a_chart_and_say_when_they_were_measured_different
     curves = get_json(client, "/api/v1/series", name=["run", "twin", "prompted"])["curves"]
     assert ["series_differ" in codes(curve) for curve in curves] == [False, False, True]
     page = client.get("/series?name=run&name=twin&name=prompted").text
-    assert (page.count('class="curves"'), page.count("<polyline")) == (1, 3) and "prompted and run differ in shots" in page
+    assert (page.count('class="curves"'), page.count("<polyline")) == (
+        1,
+        3,
+    ) and "prompted and run differ in shots" in page
 
 
 def test_a_logarithmic_axis_spaces_powers_evenly_and_keeps_step_zero(client):
     for name, steps in (("run", (10, 100, 1000)), ("zero", (0, 1, 3))):
         for step in steps:
             log(client, series=name, step=step, score=0.5, n=10)
-        assert re.findall(r'<circle cx="([\d.]+)%', client.get(f"/series?name={name}&axis=log").text) == ["0.0", "50.0", "100.0"]
+        assert re.findall(r'<circle cx="([\d.]+)%', client.get(f"/series?name={name}&axis=log").text) == [
+            "0.0",
+            "50.0",
+            "100.0",
+        ]
 
 
 def test_filters_narrow_a_series_and_wrong_names_are_named(client):
@@ -96,7 +108,11 @@ def test_a_leaderboard_shows_a_series_by_its_latest_point_and_not_its_best(clien
     assert models(client) == ["rival", "net@step2900"]
     assert codes(get_json(client, "/api/v1/leaderboard")) == ["series_folded"]
     [address] = re.findall(r'href="([^"]+)">Unfold', client.get("/leaderboard").text)
-    assert len(models(client, **dict(client.get(html.unescape(address)).url.params))) == len(models(client, unfold="all")) == 31
+    assert (
+        len(models(client, **dict(client.get(html.unescape(address)).url.params)))
+        == len(models(client, unfold="all"))
+        == 31
+    )
     # A bookmark by a point that has been folded away since.
     assert client.get(f"/leaderboard/matrix?group={ids['net@step100']}").status_code == 200
     assert verify_evidence(client.get(share(client, "/leaderboard") + "/evidence.json").content).faults == []
@@ -125,7 +141,10 @@ def test_a_model_with_one_name_stands_by_its_highest_step_and_unfolds_into_point
     [row] = get_json(client, "/api/v1/table")["rows"]
     assert (row["cells"][0]["run_id"], row["cells"][0]["notices"]) == (late, [])
     rows = get_json(client, "/api/v1/table", unfold="run")["rows"]
-    assert [(row["label"], row["cells"][0]["run_id"]) for row in rows] == [("run (step 100)", early), ("run (step 200)", late)]
+    assert [(row["label"], row["cells"][0]["run_id"]) for row in rows] == [
+        ("run (step 100)", early),
+        ("run (step 200)", late),
+    ]
     names = [row["model"] for row in rows]
     assert get_json(client, "/api/v1/table", model=names)["rows"] == rows
     assert dict(client.get("/report/ticked", params={"model": names[::-1]}).url.params)["new"] == "series:run@200"
@@ -146,7 +165,10 @@ def test_pythias_checkpoints_are_one_series_with_the_published_scores(client):
     stored(post_files(client, files_at(SAMPLES / "studies" / "pythia-410m")))
     sets = json.loads((SAMPLES / "studies" / "MANIFEST.json").read_text())["sets"]
     expected = next(each["expected"] for each in sets if each["dir"] == "pythia-410m")
-    curves = {each["benchmark"]: each for each in get_json(client, "/api/v1/series", name="EleutherAI/pythia-v1.1-410m")["curves"]}
+    curves = {
+        each["benchmark"]: each
+        for each in get_json(client, "/api/v1/series", name="EleutherAI/pythia-v1.1-410m")["curves"]
+    }
     assert len(curves) == 87
     for benchmark, scores in expected["published"]["acc_by_step"].items():
         curve = curves[benchmark]

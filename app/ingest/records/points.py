@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 from ...domain import limits
 from ...domain.readings import RunReading
-from ...domain.series import DATE, NO_SERIES, SERIES, STEP, Checkpoint, Step, checkpoint_in, parse_date
+from ...domain.series import (
+    DATE,
+    NO_SERIES,
+    SERIES,
+    STEP,
+    Checkpoint,
+    Step,
+    checkpoint_in,
+    date_in,
+    parse_date,
+    step_in,
+)
 from ...domain.statements import RunRecord, Statements, Via
 
 UNNAMED_SERIES = "checkpoints"
@@ -35,6 +46,15 @@ def given_point(reading: RunReading, said: Statements) -> Point:
 def uploaded_point(record: RunRecord) -> Point:
     """As its files and options gave it, before any correction."""
     return given_point(record.reading, Statements(each for each in record.statements if each.via is not Via.EDIT))
+
+
+def recorded_point(record: RunRecord) -> Point:
+    """Release 1.0 kept a table's step and date as notes, which tell its equal rows apart."""
+    point = uploaded_point(record)
+    if record.reading.importer is not None or point != (None, None, None):
+        return point
+    notes = {header.casefold(): text for header, text in record.reading.recorded.items()}
+    return Point(None, step_in(notes.get(STEP, "")), date_in(notes.get(DATE, "")))
 
 
 def effective_point(model: str, reading: RunReading, said: Statements) -> Point:

@@ -15,7 +15,7 @@ from ...store.database import Transaction
 from ...store.runs import aggregates_of_release_1_0, runs_by_digest, runs_from_files, runs_with
 from ..records.incoming import Incoming
 from ..records.loading import records_of
-from ..records.points import Point, uploaded_point
+from ..records.points import Point, recorded_point
 
 NAME_KEYS = ("model", "benchmark")
 MOST_PAIRS = 10_000
@@ -28,7 +28,7 @@ class StoredRun:
 
     @cached_property
     def point(self) -> Point:
-        return uploaded_point(self.record)
+        return recorded_point(self.record)
 
 
 Test = Callable[[Incoming, StoredRun], bool]
@@ -160,7 +160,7 @@ def _unmatched(candidates: Sequence[StoredRun], found: dict[Incoming, StoredRun]
 def name_pairs(record: RunRecord) -> list[Hashable]:
     """Also with the step and the date, as the names alone tell nothing in a long series."""
     pairs = [(model, benchmark) for model in record.names("model") for benchmark in record.names("benchmark")]
-    place = uploaded_point(record)[1:]
+    place = recorded_point(record)[1:]
     return [*pairs, *((pair, place) for pair in pairs if place != (None, None))]
 
 

@@ -64,7 +64,9 @@ class SeriesCurves(View):
         places = some_names([curve.place(point) for point in curve.drops])
         dropped = [_("It dropped at: {places}.", places=places)] if places else []
         broken = [_("Its conditions changed, so this is of its latest stretch only.")] if curve.break_sentences else []
-        return [curve.finding, *dropped, *filter(None, [curve.best_sentence]), *broken]
+        # On a level line, such as a nightly build's, a drop is the news.
+        lead = [*dropped, curve.finding] if curve.state is State.NOISY else [curve.finding, *dropped]
+        return [*lead, *filter(None, [curve.best_sentence]), *broken]
 
     def _of_many(self, curves: Sequence[Curve]) -> list[str]:
         def shown(*states: State) -> list[Curve]:

@@ -173,3 +173,8 @@ def test_on_a_flat_series_the_best_point_is_covered_and_drops_are_rare(design):
     rates = series_rates(DESIGNS[design], points=40, items=300, rises=False, replicates=150)
     assert rates.covered > max(0.9, rates.plainly_covered)
     assert max(rates.has_drop, rates.has_trend) < 0.09
+
+
+def test_a_drop_on_a_level_line_is_said_first(client):
+    log_series(client, [150, 150, 60, 150])
+    assert summary(client).startswith("It dropped at: step ")

@@ -123,7 +123,7 @@ class _Entries:
         """The name of a row that holds seconds or counts where a benchmark's or a model's scores would be."""
         for names in (self.benchmarks, self.models if self.layout.shape != LONG else None):
             name = plain(cell_at(names, row))
-            is_open = len(self.layout.table) > 1 and quantity_of(name)
+            is_open = len(self.layout.table) > 1 and not self.layout.all("successes") and quantity_of(name)
             if is_open and is_bookkeeping(Column.of(name, (column[row] for column in self.scores))):
                 return name
         return None

@@ -50,8 +50,11 @@ class Course:
         return drops(self.aligned.samples, self.aligned.paired, self.sign, self.inference)
 
     def change_at(self, place: int) -> Estimate:
-        base, new = self.aligned.samples[place - 1 : place + 1]
-        return compare(base, new, bool(self.aligned.paired[place - 1, place]), self.inference).difference
+        return self._change(place - 1, place)
+
+    def _change(self, base: int, new: int) -> Estimate:
+        samples = self.aligned.samples
+        return compare(samples[base], samples[new], bool(self.aligned.paired[base, new]), self.inference).difference
 
     @cached_property
     def highest(self) -> Measurement:
@@ -76,16 +79,37 @@ class Course:
         return verdict(self.trend.difference, self.sign > 0) if self.trend else None
 
     @cached_property
+    def dips(self) -> set[int]:
+        """The points from a drop until the line is no longer shown to be worse than before it."""
+        found: set[int] = set()
+        for drop in self.drops:
+            for place in range(drop + 1, len(self.tested)):
+                if verdict(self._change(drop - 1, place), self.sign > 0) is not Verdict.WORSE:
+                    found.update(range(drop, place))
+                    break
+        return found
+
+    @property
+    def lasting_verdict(self) -> Verdict | None:
+        """A dip that has passed moves one window's mean, and is no trend."""
+        if not self.dips or self.verdict is Verdict.UNRESOLVED:
+            return self.verdict
+        kept = [place for place in range(len(self.tested)) if place not in self.dips]
+        samples, paired = [self.aligned.samples[place] for place in kept], self.aligned.paired[kept][:, kept]
+        without = verdict(trend(samples, paired, self.inference).difference, self.sign > 0)
+        return self.verdict if without is self.verdict else Verdict.UNRESOLVED
+
+    @cached_property
     def state(self) -> tuple[State, float | None]:
         """With the p-value of the test that shows it, if one does."""
         if self.trend is None or self.best is None:
             return State.UNTESTED, None
         last, contenders = len(self.tested) - 1, self.best.contenders
-        if self.verdict is Verdict.WORSE:
+        if (lasting := self.lasting_verdict) is Verdict.WORSE:
             return State.FALLING, self.trend.p_value
         if last not in contenders:
             return State.BELOW_BEST, float(self.best.p_values[last])
-        if self.verdict is Verdict.BETTER:
+        if lasting is Verdict.BETTER:
             return State.IMPROVING, self.trend.p_value
         if contenders == [last]:
             # One leap at the end is thinned out in the window's mean.

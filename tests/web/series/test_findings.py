@@ -175,6 +175,11 @@ def test_on_a_flat_series_the_best_point_is_covered_and_drops_are_rare(design):
     assert max(rates.has_drop, rates.has_trend) < 0.09
 
 
-def test_a_drop_on_a_level_line_is_said_first(client):
-    log_series(client, [150, 150, 60, 150])
-    assert summary(client).startswith("It dropped at: step ")
+@pytest.mark.parametrize(
+    ("counts", "step"), [([150, 150, 60, 150], 300), ([150, 60, 150, 150], 200), ([150, 60, 60, 150, 150, 150], 200)]
+)
+def test_a_dip_that_has_passed_is_said_first_and_is_no_trend(client, counts, step):
+    log_series(client, counts)
+    curve = curve_of(client)
+    assert curve["trend"]["verdict"] != "unresolved" and curve["state"] == "noisy"
+    assert summary(client).startswith(f"It dropped at: step {step}.")

@@ -39,6 +39,7 @@ from ..domain.runs import Run
 from ..domain.waivers import Waiver, pipeline_waivers
 from .alignment import attempted_the_same, different_questions
 from .measurements import Measurement, on_one_range
+from .pass_at_k import metric_named
 from .statuses import Status, weakest
 from .unclassified import DifferingSettings, differing_settings
 
@@ -288,7 +289,8 @@ def partial_notice(measurement: Measurement, expected_items: int) -> Notice | No
 def most_items(compared: Sequence[Measurement], peers: Sequence[Run], waivers: Sequence[Waiver]) -> int:
     most = max(each.metric.attempted for each in compared)
     groups = {group_key(each.run, each.metric, waivers) for each in compared}
-    larger = [(run, its) for run in peers if (its := run.metric(compared[0].metric.name)) and its.attempted > most]
+    name = compared[0].metric.name
+    larger = [(run, its) for run in peers if (its := metric_named(run, name)) and its.attempted > most]
     return max([most, *(its.attempted for run, its in larger if group_key(run, its, waivers) in groups)])
 
 

@@ -15,6 +15,7 @@ from ..domain.runs import Run, RunData
 from ..stats import Composite, ItemSample, Proportion, Sample, Summary, attainable, fixed_items, inferred_n, item_noise
 from ..store.database import Transaction
 from ..store.scores import load_items, load_scores
+from .pass_at_k import chances, has_tries, metric_named
 
 # Reports round subjects to four decimals at the coarsest.
 SUBJECT_ROUNDING = 1e-4
@@ -55,9 +56,10 @@ class Measurement:
 
     @cached_property
     def scores(self) -> ItemScores | None:
-        if self.stored is None or self._worst_score is None or not self.counts_errors:
-            return self.stored
-        return ItemScores(np.nan_to_num(self.stored.values, nan=self._worst_score), self.stored.attempts)
+        scores = self.stored
+        if scores is not None and self._worst_score is not None and self.counts_errors:
+            scores = ItemScores(np.nan_to_num(scores.values, nan=self._worst_score), scores.attempts)
+        return chances(scores, self.metric.pass_at_k) if scores is not None and self.metric.pass_at_k else scores
 
     @property
     def by_subject(self) -> bool:
@@ -73,7 +75,7 @@ class Measurement:
     @cached_property
     def pass_fail(self) -> bool:
         """One 0 or 1 for each item."""
-        if self.scores is None or self.scores.repeats > 1 or self.metric.bounds != UNIT:
+        if self.scores is None or self.metric.pass_at_k or self.scores.repeats > 1 or self.metric.bounds != UNIT:
             return False
         return not ((self.scores.values > 0) & (self.scores.values < 1)).any()
 
@@ -191,7 +193,11 @@ class Measurement:
 
 def measure(tx: Transaction, runs: Sequence[Run], metric_name: str, errors_fail: bool = False) -> list[Measurement]:
     """Those of the runs that have the metric, with their per-item scores."""
-    scores = load_scores(tx, runs, metric_name)
+    having = [(run, metric) for run in runs if (metric := metric_named(run, metric_name))]
+    by_source: dict[str, list[Run]] = {}
+    for run, metric in having:
+        by_source.setdefault(metric.pass_at_k.of if metric.pass_at_k else metric_name, []).append(run)
+    scores = {run_id: each for name, its in by_source.items() for run_id, each in load_scores(tx, its, name).items()}
     item_sets = {
         digest: load_items(tx, digest) for digest in {run.item_set for run in runs if run.id in scores} if digest
     }
@@ -199,14 +205,24 @@ def measure(tx: Transaction, runs: Sequence[Run], metric_name: str, errors_fail:
         Measurement(
             run, metric, item_sets[run.item_set or ""] if metric.per_item else None, scores.get(run.id), errors_fail
         )
-        for run in runs
-        if (metric := run.metric(metric_name))
+        for run, metric in having
+        if not metric.pass_at_k or has_tries(scores[run.id], metric.pass_at_k.k)
     ]
 
 
+def measure_or_headline(tx: Transaction, run: Run, metric_name: str | None, errors_fail: bool) -> Measurement:
+    found = measure(tx, [run], metric_name, errors_fail) if metric_name else []
+    return (found or measure(tx, [run], run.headline.name, errors_fail))[0]
+
+
 def measure_unstored(data: RunData, metric: Metric, errors_fail: bool = False) -> Measurement:
-    items = data.items if metric.per_item else None
-    return Measurement(data.run, metric, items, data.scores.get(metric.name), errors_fail)
+    """An evidence file holds the attempts behind a pass@k under its own name."""
+    scores = data.scores.get(metric.name)
+    if metric.pass_at_k and scores is None:
+        scores = data.scores[metric.pass_at_k.of]
+        if not has_tries(scores, metric.pass_at_k.k):
+            return measure_unstored(data, data.run.headline, errors_fail)
+    return Measurement(data.run, metric, data.items if metric.per_item else None, scores, errors_fail)
 
 
 def on_one_range(measurements: Sequence[Measurement]) -> list[Measurement]:

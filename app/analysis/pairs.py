@@ -42,7 +42,8 @@ from .alignment import Alignment
 from .comparability import Assessment, WholeRuns, assess, whole_runs
 from .cuts import Slicer, weighted
 from .gate import Judgement
-from .measurements import Measurement, measure, on_one_range, with_errors_failed
+from .measurements import Measurement, measure_or_headline, on_one_range, with_errors_failed
+from .pass_at_k import metric_named
 from .queries import AnalysisQuery, ConditionKeys, CutQuery, Name, ScopeQuery, Weighting
 from .scores import small_sample_notices, width_notices
 
@@ -171,7 +172,9 @@ def load_sides(tx: Transaction, query: PairQuery) -> Sides:
         raise InputError(_("Choose two different runs."), field="new")
     runs = get_run(tx, query.base), get_run(tx, query.new)
     metrics = compared_metrics(*runs, query.metric)
-    base, new = (measure(tx, [run], its.name, query.errors_fail)[0] for run, its in zip(runs, metrics, strict=True))
+    base, new = (
+        measure_or_headline(tx, run, its.name, query.errors_fail) for run, its in zip(runs, metrics, strict=True)
+    )
     peers = find_runs(tx, RunFilter(benchmark=base.run.benchmark, tags=query.tags))
     return cut_sides(base, new, query, saved_waivers(tx, base.run.benchmark), peers)
 
@@ -203,10 +206,10 @@ def shared_metrics(base: Run, new: Run) -> list[str]:
 
 def compared_metrics(base: Run, new: Run, wanted: str | None) -> tuple[Metric, Metric]:
     """A run that lacks the metric stands with its headline, which makes the comparison invalid."""
-    if wanted and not base.metric(wanted) and not new.metric(wanted):
+    if wanted and not metric_named(base, wanted) and not metric_named(new, wanted):
         raise NotFound(_("Neither run has the metric “{name}”.", name=wanted))
     name = wanted or next(iter(shared_metrics(base, new)), base.headline.name)
-    return base.metric(name) or base.headline, new.metric(name) or new.headline
+    return metric_named(base, name) or base.headline, metric_named(new, name) or new.headline
 
 
 def _sliced(sides: Sequence[Measurement], slicer: Slicer) -> list[Measurement]:

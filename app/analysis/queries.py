@@ -39,6 +39,11 @@ Assignments = Annotated[
     Field(max_length=2 * MOST_NAMES),
     AfterValidator(lambda pairs: tuple(filter(None, pairs))),
 ]
+Metrics = Annotated[
+    tuple[Annotated[str, Field(max_length=2 * limits.NAME_LENGTH + 1), AfterValidator(clean_name)], ...],
+    Field(max_length=2 * MOST_NAMES),
+    AfterValidator(lambda names: tuple(filter(None, names))),
+]
 TagPairs = Annotated[
     tuple[Annotated[str, Field(max_length=KEY_LENGTH + 1 + limits.NAME_LENGTH)], ...],
     Field(max_length=MOST_TAGS),
@@ -165,8 +170,18 @@ class BenchmarksQuery(AnalysisQuery):
 
     benchmark: Names = Field((), description="Only these, in this order. By default, all.")
     suite: Name | None = Field(None, description="A suite's id, whose parts give the benchmarks and their metrics.")
-    metric: Assignments = Field((), description="`BENCHMARK=METRIC`, in place of that benchmark's headline metric.")
+    metric: Metrics = Field(
+        (), description="In place of the headline: `BENCHMARK=METRIC`, or a name such as `pass^2` for all that have it."
+    )
     condition: Assignments = Field((), description="`KEY=VALUE`: only runs with this condition, such as `shots=5`.")
+
+    @property
+    def metrics_by_benchmark(self) -> tuple[str, ...]:
+        return tuple(each for each in self.metric if "=" in each.strip("="))
+
+    @property
+    def metrics_for_all(self) -> list[str]:
+        return [each for each in self.metric if each not in self.metrics_by_benchmark]
 
     @property
     def wanted_conditions(self) -> dict[str, ConditionValue | None]:

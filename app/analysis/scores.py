@@ -94,14 +94,14 @@ def counts_of(measurement: Measurement, inference: Inference, sample: ItemSample
             repeats=measurement.reported_repeats,
             plus_minus=reported.plus_minus,
         )
-    assert measurement.scores is not None
+    assert measurement.stored is not None
     sample = sample or measurement.own_items
     scored = ~np.isnan(sample.means)
     failed = measurement.with_errors(fail=True)
     return Counts(
         n=int(np.count_nonzero(scored)),
         passes=int(np.count_nonzero(sample.means == 1)) if sample.pass_fail and sample.subjects is None else None,
-        repeats=measurement.scores.repeats,
+        repeats=measurement.stored.repeats,
         clusters=None if sample.clusters is None else len(np.unique(sample.clusters[scored])),
         errors=measurement.errors,
         errors_as_failures=estimate(failed.sample, inference) if measurement.errors and failed.counts_errors else None,

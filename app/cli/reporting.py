@@ -42,7 +42,7 @@ def report(
     allow_unverified: AllowUnverified = False,
     benchmark: Annotated[list[str] | None, Option(help="Only this one. May repeat.")] = None,
     suite: Annotated[str | None, Option(help="Only this suite's benchmarks.")] = None,
-    metric: Annotated[list[str] | None, Option(metavar="BENCHMARK=METRIC", help="Not its headline metric.")] = None,
+    metric: Annotated[list[str] | None, Option(metavar="[BENCHMARK=]METRIC", help="Not its headline metric.")] = None,
     condition: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Only runs measured this way.")] = None,
     tags: Tags = None,
     answers: Answers = None,

@@ -81,6 +81,7 @@ _OTHER_LABELS = {
     # Conditions that only one harness has, which no form offers.
     "fewshot_as_multiturn": N_("examples as chat turns"),
     "prompt_parts": N_("known parts of the prompt"),
+    "passes_of": N_("passes counted on"),
     "question_set": N_("question set"),
     "sample_limits": N_("limits on each item"),
     # Not conditions, but they too can differ between two runs, or be corrected.

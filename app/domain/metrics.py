@@ -52,6 +52,17 @@ class Aggregate(BaseModel):
     subjects: dict[str, "Aggregate"] = {}
 
 
+class PassAtK(BaseModel):
+    """An item's chance that any of k attempts passes, or with `every` that all of them do."""
+
+    model_config = ConfigDict(frozen=True)
+
+    # The metric whose attempts these are.
+    of: str
+    k: int
+    every: bool
+
+
 class Metric(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -72,6 +83,8 @@ class Metric(BaseModel):
     # Stored scores are the reading's. These hold where a person has renamed the metric, or stated another scale.
     stored_as: str | None = None
     power_of_ten: int = 0
+    # Only on a metric that is worked out when a page asks for it, and is never stored.
+    pass_at_k: PassAtK | None = None
 
     @property
     def per_item(self) -> bool:

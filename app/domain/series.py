@@ -59,7 +59,7 @@ def checkpoint_in(name: str, is_path: bool = False) -> Checkpoint | None:
 
 def step_in(text: str) -> Step | None:
     """`2000`, `2,000`, `2k`, `2e3` or `step2000`. An epoch may have a fraction."""
-    match = _STEP.fullmatch(re.sub(r"(?<=\d)[, _](?=\d{3}(\D|$))", "", text.strip()[:60]))
+    match = _STEP.fullmatch(re.sub(r"(?<=\d)[,\s_](?=\d{3}(\D|$))", "", text.strip()[:60]))
     step = Decimal(match[1]).scaleb(_POWERS[match[2].lower()]) if match else None
     return None if step is None or step > LARGEST_STEP else whole_if_it_can(float(step))
 

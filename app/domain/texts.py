@@ -12,8 +12,10 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["ItemText", "TextChunk", "TextPacker", "zstd"]
+__all__ = ["JUDGMENT_MARK", "ItemText", "TextChunk", "TextPacker", "zstd"]
 
+# Between a response and what a judge said of it, which a person who grades it must not see.
+JUDGMENT_MARK = "\n\n[judgment]\n"
 ITEMS_PER_CHUNK = 128
 CHARACTERS_PER_CHUNK = 4_000_000
 

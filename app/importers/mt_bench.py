@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ..domain.texts import JUDGMENT_MARK
 from .collector import as_item_id, check_run_count
 from .files import InputFile
 from .lone_files import first_row_has, lone_files
@@ -28,7 +29,9 @@ def _runs(file: InputFile, _others: object) -> list[ParsedRun]:
         item = items.setdefault(as_item_id(row["question_id"]), Item())
         for metric in (UNNAMED_METRIC, f"turn {as_item_id(row['turn'])}"):
             item.add(metric, None if row["score"] == _NO_RATING else row["score"])
-        item.responses.append("\n\n".join(str(row[key]) for key in ("user_prompt", "judgment") if row.get(key)))
+        item.responses.append(
+            f"{row.get('user_prompt') or ''}{JUDGMENT_MARK}{row.get('judgment') or ''}".removesuffix(JUDGMENT_MARK)
+        )
     folder = file.path.parent
     benchmark = folder.parent.name if folder.name == "model_judgment" else ""
     runs = []

@@ -176,6 +176,7 @@ class _Disclosure:
                 name: getattr(metric, name)
                 for name in ("name", "kind", "bounds", "guessed_bounds", "higher_is_better", "conditions", "attempted")
             },
+            pass_at_k=metric.pass_at_k,
             classes={self._shown(name): recall for name, recall in classes.items()},
             reported=self._reported(metric.reported) if metric.reported and not metric.per_item else None,
             notices=discreet_notices(metric.notices, self.shown_runs, self.item_ids) if is_named else [],

@@ -4,6 +4,7 @@ import hashlib
 from datetime import UTC, datetime
 
 from ..analysis.queries import Query
+from ..domain.conversations import as_text, conversation_in
 from ..domain.language import LANGUAGES, speaking
 from ..domain.shares import NewShare, Share, ShareFacts
 from ..domain.text import shortened
@@ -24,6 +25,8 @@ from .trees import as_json
 ITEMS_WITH_TEXTS = 100
 RESPONSES_PER_ITEM = 10
 CHARACTERS_PER_TEXT = 5000
+CHARACTERS_PER_MESSAGE = 500
+CHARACTERS_PER_CONVERSATION = 15_000
 
 
 def create_share(database: Database, asked: NewShare, author: str | None) -> Share:
@@ -83,4 +86,7 @@ def _shortened(side: ItemSide) -> ItemSide:
 
 
 def _cut(text: str) -> str:
+    """A conversation is cut message by message, or its system prompt alone would fill the room."""
+    if len(text) > CHARACTERS_PER_TEXT and (messages := conversation_in(text)):
+        return as_text(messages, CHARACTERS_PER_MESSAGE)[:CHARACTERS_PER_CONVERSATION]
     return shortened(text, CHARACTERS_PER_TEXT)

@@ -12,6 +12,8 @@ from markupsafe import Markup, escape
 
 from ..analysis.sentences import level_mark, pipeline_sentences, tags_sentence, training_sentence
 from ..domain import conditions, units
+from ..domain.choices import choices_in
+from ..domain.conversations import conversation_in
 from ..domain.items import SUBJECT
 from ..domain.language import LANGUAGES, _, current_language, translations
 from ..domain.series import step_text
@@ -129,6 +131,8 @@ templates.globals.update(
     training_sentence=training_sentence,
     level_mark=level_mark,
     direction_choices=_direction_choices,
+    conversation_in=conversation_in,
+    choices_in=choices_in,
     zip=zip,
     CONDITION_KINDS=conditions.KINDS,
     charts=chart_functions(),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...domain.conversations import agent_transcript
 from ...domain.errors import AnswerNeeded
 from ...domain.items import SUBJECT
 from ...domain.language import _
@@ -73,7 +74,9 @@ def _question(row: Any) -> Item:
 
 def _response(row: Any) -> str:
     turns = [each.get("content") for each in row.get("messages") or [] if each.get("role") == "assistant"]
-    return "\n".join(_texts((row.get("output") or {}).get("raw")) or _texts(turns[-1:]))
+    return "\n".join(
+        _texts((row.get("output") or {}).get("raw")) or _texts(agent_transcript(row.get("messages")) or turns[-1:])
+    )
 
 
 def _texts(value: object) -> list[str]:

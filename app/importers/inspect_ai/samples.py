@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
+from ...domain.conversations import agent_transcript
 from ...domain.items import ItemSet
 from ...domain.texts import ItemText, TextChunk
 from ..collector import ItemCollector, as_item_id, check_repeat_count, fingerprint
@@ -117,6 +118,10 @@ def _content(content: Any) -> str:
 
 
 def _response(sample: dict[str, Any]) -> str:
+    # The opening messages are the question, whose examples may be turns of their own.
+    asked = len(sample["input"]) if isinstance(sample.get("input"), list) else 0
+    if transcript := agent_transcript((sample.get("messages") or [])[asked:]):
+        return without_secrets(transcript)
     output = sample.get("output") or {}
     choices = output.get("choices") or [{}]
     text = str(output.get("completion") or _content(choices[0].get("message", {}).get("content")))

@@ -10,6 +10,7 @@ from ...analysis.comparability import assess, doubted
 from ...analysis.errored import check_pair_errors
 from ...analysis.measurements import Measurement
 from ...analysis.pairs import Pair, PairQuery, load_pair
+from ...analysis.pass_at_k import metric_named
 from ...analysis.statuses import Status
 from ...domain.conditions import ConditionValue
 from ...domain.runs import Run
@@ -64,7 +65,7 @@ def alternatives(tx: Transaction, pair: Pair, tags: TagFilter) -> list[Alternati
 
 def _candidates(stored: Sequence[Run], like: Run, metric: str) -> list[Measurement]:
     runs = sorted((run for run in reversed(stored) if run.model == like.model), key=lambda run: run.id != like.id)
-    return [Measurement(run, its) for run in runs if (its := run.metric(metric))][:CANDIDATES]
+    return [Measurement(run, its) for run in runs if (its := metric_named(run, metric))][:CANDIDATES]
 
 
 def _offer(pair: Pair, differing: Sequence[str]) -> Alternative:

@@ -19,6 +19,7 @@ from ...analysis.pairs import (
     pair_of,
     shared_metrics,
 )
+from ...analysis.pass_at_k import offered_passes
 from ...analysis.scores import counts_of, scored_run
 from ...domain.metrics import Metric
 from ...domain.notices import Notice, ranked
@@ -57,6 +58,7 @@ def load_comparison(tx: Transaction, query: CompareQuery) -> Inputs[ComparisonCo
     pair = pair_of(sides, query)
     live = {
         "metrics": shared_metrics(sides.base.run, sides.new.run),
+        "pass_metrics": offered_passes([sides.base.run, sides.new.run], sides.base.metric),
         "alternatives": [] if pair.assessment.allows_verdict else alternatives(tx, pair, query.tags),
     }
     return Inputs(

@@ -71,6 +71,8 @@ class Findings(BaseModel):
     units: Units
     new_units: Units
     metrics: list[str]
+    # The usual pass@k and pass^k, which `metric` can name too.
+    pass_metrics: list[str] = []
     query: CompareQuery
 
     @property

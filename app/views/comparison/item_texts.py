@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from ...analysis.measurements import Measurement
 from ...analysis.pairs import PairQuery, load_pair
+from ...domain.choices import MultipleChoice, choices_in
 from ...domain.texts import ItemText
 from ...stats.moments import known
 from ...store.database import Transaction
@@ -24,6 +25,10 @@ class ItemSide(BaseModel):
     question: str = ""
     target: str = ""
     responses: list[str] = []
+
+    def choices(self, metric: str) -> MultipleChoice | None:
+        is_single = len(self.responses) == len(self.attempts) == 1
+        return choices_in(self.question, self.target, self.responses[0], metric, self.score) if is_single else None
 
 
 class ComparedItem(BaseModel):

@@ -3,14 +3,13 @@
 from pydantic import BaseModel
 
 from ...analysis.measurements import Measurement
+from ...analysis.pass_at_k import usual_tries
 from ...domain.conditions import NOT_APPLICABLE
 from ...domain.estimates import Estimate
 from ...domain.notices import Notice
 from ...domain.notices.changes import REPEATS_NEVER_VARY
 from ...stats import Inference, ItemSample, estimate, pass_at_k, pass_hat_k, run_spread, variance_split
 from .outcomes import passes_or_fails
-
-USUAL_TRIES = (2, 3, 4, 5, 10, 100)
 
 
 class Tries(BaseModel):
@@ -80,6 +79,6 @@ def _tries(measurement: Measurement, inference: Inference) -> list[Tries]:
             pass_at_k=estimate(pass_at_k(scores, k, sample.clusters, sample.subjects), inference),
             pass_hat_k=estimate(pass_hat_k(scores, k, sample.clusters, sample.subjects), inference),
         )
-        for k in [*(k for k in USUAL_TRIES if k < scores.repeats), scores.repeats]
+        for k in usual_tries(scores.repeats)
     ]
     return [each for each in tries if each.pass_at_k.value is not None]

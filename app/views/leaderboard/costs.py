@@ -7,6 +7,7 @@ from functools import cached_property
 from pydantic import BaseModel, Field
 
 from ...analysis.measurements import Measurement
+from ...analysis.pass_at_k import metric_named
 from ...domain.language import _
 from ...domain.notices.ranking import NO_COST
 from ...domain.runs import Run
@@ -108,7 +109,9 @@ def load_costs(tx: Transaction, query: CostQuery) -> Inputs[CostContext]:
     inputs = load_group(tx, query)
     runs = (each.run for each in inputs.measurements)
     sizes = {
-        run.id: its.attempted or Measurement(run, its).n for run in runs if (its := run.metric(inputs.context.metric))
+        run.id: its.attempted or Measurement(run, its).n
+        for run in runs
+        if (its := metric_named(run, inputs.context.metric))
     }
     return Inputs(inputs.groups, CostContext(**dict(inputs.context), items=sizes))
 

@@ -65,6 +65,8 @@ class BoardView(View):
 
 class Leaderboard(BoardView):
     metrics: list[str]
+    # The usual pass@k and pass^k, which `metric` can name too.
+    pass_metrics: list[str] = Field(default_factory=list)
     # How many of the benchmark's runs are on another metric's board only.
     without_metric: int = 0
     groups: list[GroupView]

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import product, takewhile
+from itertools import chain, product, takewhile
 
 from pydantic import BaseModel
 
 from ...analysis.comparability import Group, WholeRuns, assess, group_key, partial_notice
 from ...analysis.expenses import ExpensePair, expenses_of, stored_mean
-from ...analysis.measurements import Measurement, measure
+from ...analysis.measurements import Measurement, measure, measure_or_headline
 from ...analysis.pairs import Sides, compared_metrics, cut_sides
+from ...analysis.pass_at_k import metric_named, offered_passes
 from ...domain.errors import InputError, NotFound
 from ...domain.language import _
 from ...domain.notices import Notice
@@ -20,7 +21,13 @@ from ...domain.waivers import Waiver
 from ...store.database import Transaction
 from ...store.runs import larger_runs
 from ...store.waivers import waivers_by_benchmark
-from ..benchmark_choice import choice_notices, chosen_benchmarks, measured_as_asked, other_setups_notice
+from ..benchmark_choice import (
+    choice_notices,
+    chosen_benchmarks,
+    measured_as_asked,
+    other_setups_notice,
+    with_metrics_for_all,
+)
 from ..inputs import Context, Inputs
 from .query import ReportQuery
 from .sides import CANDIDATES, labels_of, side_runs
@@ -62,6 +69,7 @@ def load_report(tx: Transaction, query: ReportQuery) -> Inputs[ReportContext]:
     benchmarks = chosen or present
     saved = waivers_by_benchmark(tx, benchmarks)
     candidates = {name: _candidates(*of_sides[name]) for name in benchmarks}
+    metrics = with_metrics_for_all(metrics, {name: [*chain(*both)] for name, both in candidates.items()}, query)
     _fetch_likely_scores(tx, [runs[0] for both in candidates.values() for runs in both if runs], metrics)
     groups, rows = [], []
     for name, (of_base, of_new) in candidates.items():
@@ -74,13 +82,14 @@ def load_report(tx: Transaction, query: ReportQuery) -> Inputs[ReportContext]:
             rows.append(row)
             continue
         for run in (of_base or of_new)[:1]:
-            groups.append(Group(measure(tx, [run], _metric_of(run, metrics.get(name)), query.errors_fail), waivers))
+            groups.append(Group([measure_or_headline(tx, run, metrics.get(name), query.errors_fail)], waivers))
         rows.append(RowContext(benchmark=name, has_base=bool(of_base), has_new=bool(of_new)))
     notices = base.notices + new.notices + choice_notices(query)
     if base.files_skipped and any(row.has_new and not row.has_base for row in rows):
         notices.append(BASE_FILES_SKIPPED(count=base.files_skipped))
     base_label, new_label = labels_of(base, new)
-    return Inputs(groups, ReportContext(base_label=base_label, new_label=new_label, rows=rows, notices=notices))
+    context = ReportContext(base_label=base_label, new_label=new_label, rows=rows, notices=notices)
+    return Inputs(groups, context, {"pass_metrics": offered_passes(each.members[0].run for each in groups)})
 
 
 def _candidates(of_base: Sequence[Run], of_new: Sequence[Run]) -> tuple[list[Run], list[Run]]:
@@ -90,15 +99,11 @@ def _candidates(of_base: Sequence[Run], of_new: Sequence[Run]) -> tuple[list[Run
     return base[:CANDIDATES], new[:CANDIDATES]
 
 
-def _metric_of(run: Run, wanted: str | None) -> str:
-    return wanted if wanted and run.metric(wanted) else run.headline.name
-
-
 def _fetch_likely_scores(tx: Transaction, runs: Sequence[Run], metrics: dict[str, str]) -> None:
     """Into the cache, with one query for each metric rather than one for each run."""
     by_metric = defaultdict(list)
     for run in runs:
-        by_metric[_metric_of(run, metrics.get(run.benchmark))].append(run)
+        by_metric[metrics.get(run.benchmark, run.headline.name)].append(run)
     for name, its in by_metric.items():
         measure(tx, its, name)
 
@@ -117,7 +122,8 @@ def _newest_comparable(
     def sides_of(base: Run, new: Run) -> Sides:
         metrics = compared_metrics(base, new, metric)
         one, other = (
-            measure(tx, [run], its.name, query.errors_fail)[0] for run, its in zip((base, new), metrics, strict=True)
+            measure_or_headline(tx, run, its.name, query.errors_fail)
+            for run, its in zip((base, new), metrics, strict=True)
         )
         return cut_sides(one, other, query.pair_query(base.id, new.id, metric), saved, peers)
 
@@ -135,7 +141,7 @@ def _likely_pairs(
 ) -> Iterator[tuple[Run, Run]]:
     """The new side's newest first. Conditions rule most pairs out before any scores are loaded."""
     for new, base in product(of_new, of_base):
-        if metric is None or (base.metric(metric) and new.metric(metric)):
+        if metric is None or (metric_named(base, metric) and metric_named(new, metric)):
             one, other = map(Measurement, (base, new), compared_metrics(base, new, metric))
             if assess(one, other, waivers, query.vary).allows_verdict:
                 yield base, new
@@ -153,7 +159,7 @@ def _other_setups(sides: Sides, of_base: Sequence[Run], of_new: Sequence[Run], q
     others = one_of_each_other_way(of_base, sides.base.run), one_of_each_other_way(of_new, sides.new.run)
     pairs = _likely_pairs(*others, metric, sides.waivers, query)
     return other_setups_notice(
-        sides.new, [Measurement(new, new.metric(metric) or new.headline) for _base, new in pairs]
+        sides.new, [Measurement(new, metric_named(new, metric) or new.headline) for _base, new in pairs]
     )
 
 

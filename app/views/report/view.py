@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 
 from ...analysis.sentences import status_meaning
 from ...analysis.statuses import Status
@@ -62,6 +62,8 @@ class Report(View):
     gate: Gate
     # On the report, and on every row that has a verdict.
     notices: list[Notice]
+    # The usual pass@k and pass^k, which `metric` can name.
+    pass_metrics: list[str] = Field(default_factory=list)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -11,6 +11,7 @@ from ...analysis.checklist import ChecklistItem, checklist
 from ...analysis.classes import recall
 from ...analysis.cuts import MOST_SLICES
 from ...analysis.measurements import Measurement, measure
+from ...analysis.pass_at_k import offered_passes
 from ...analysis.queries import Name, ScoreQuery
 from ...analysis.scores import scored_run
 from ...domain.conditions import CORE_KEYS, ConditionValue, in_display_order, kind_of
@@ -18,7 +19,7 @@ from ...domain.errors import NotFound
 from ...domain.estimates import Estimate
 from ...domain.items import SUBJECT, Integers, ItemSet
 from ...domain.language import _
-from ...domain.metrics import Aggregate
+from ...domain.metrics import Aggregate, PassAtK
 from ...domain.notices import Notice
 from ...domain.runs import Edit, Run, SourceFile
 from ...stats import Inference, ItemSample, estimate
@@ -52,6 +53,10 @@ class SliceScore(BaseModel):
 class RunDetail(RunSummary):
     # The fields down to `slices` are of this metric.
     metric: str
+    # The usual pass@k and pass^k of it, which `metric` can name too.
+    pass_metrics: list[str]
+    # Where it is one of those.
+    pass_at_k: PassAtK | None
     metric_notices: list[Notice]
     condition_origins: list[ConditionOrigin]
     # The score as the file reported it, whether or not items stand behind it.
@@ -92,15 +97,16 @@ def chosen_measurement(tx: Transaction, run: Run, metric: str | None, errors_fai
 def run_detail(tx: Transaction, run: Run, query: RunQuery) -> RunDetail:
     inference, errors_fail = query.inference, query.errors_fail
     chosen = chosen_measurement(tx, run, query.metric, errors_fail)
+    listed = run.model_copy(update={"metrics": [*run.metrics, chosen.metric]}) if chosen.metric.pass_at_k else run
     scored = {
         metric.name: scored_run(chosen_measurement(tx, run, metric.name, errors_fail), inference)
-        for metric in run.metrics
+        for metric in listed.metrics
     }
     labels = slice_labels(chosen)
     record = stored_records(tx, [run.id]).get(run.id)
     label = query.label if query.label in labels else next(iter(labels), None)
     return RunDetail(
-        **dict(summary_of(run, list(scored.values()))),
+        **dict(summary_of(listed, list(scored.values()))),
         **run.model_dump(
             include={
                 "cluster",
@@ -116,6 +122,8 @@ def run_detail(tx: Transaction, run: Run, query: RunQuery) -> RunDetail:
         ),
         unclassified=sorted(run.unclassified or ()),
         metric=chosen.metric.name,
+        pass_metrics=offered_passes([run], chosen.metric),
+        pass_at_k=chosen.metric.pass_at_k,
         metric_notices=scored[chosen.metric.name].notices,
         condition_origins=_origins(chosen),
         reported=chosen.metric.reported,

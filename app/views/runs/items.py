@@ -41,7 +41,7 @@ class ItemQuery(Query):
 
 
 class ItemScore(BaseModel):
-    # Over the scored attempts.
+    # Over the scored attempts. Under pass@k, the item's chance.
     mean: float | None
     # Null is an attempt that errored or has no score.
     attempts: list[float | None]
@@ -101,9 +101,13 @@ def item_list(tx: Transaction, run: Run, query: ItemsQuery) -> ItemList:
     masks = {shown: mask & wanted for shown, mask in _outcomes(chosen, chosen.stored).items()}
     places = np.flatnonzero(masks[query.show]) if query.show in masks else np.array([], dtype=np.int64)
     page = places[(query.page - 1) * PAGE_SIZE : query.page * PAGE_SIZE].tolist()
+    listed = _items(tx, run, items, {name: chosen.stored}, page)
+    if chosen.metric.pass_at_k and chosen.scores:
+        for item, place in zip(listed, page, strict=True):
+            item.scores[name].mean = known(chosen.scores.means[place])
     return ItemList(
         metric=name,
-        items=_items(tx, run, items, {name: chosen.stored}, page),
+        items=listed,
         counts={shown: int(np.count_nonzero(mask)) for shown, mask in masks.items()},
         pages=math.ceil(len(places) / PAGE_SIZE),
     )

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ...analysis.comparability import Group, group, most_items
 from ...analysis.measurements import Measurement, measure
+from ...analysis.pass_at_k import offered_passes
 from ...analysis.segments import Segment, current_segment, segments_of
 from ...domain import limits
 from ...domain.errors import InputError, NotFound
@@ -21,7 +22,7 @@ from ...store.database import Transaction
 from ...store.runs import RunFilter, benchmark_counts, larger_runs
 from ...store.series import series_runs
 from ...store.waivers import waivers_by_benchmark
-from ..benchmark_choice import choice_notices, chosen_benchmarks, measured_as_asked
+from ..benchmark_choice import choice_notices, chosen_benchmarks, has_metric, measured_as_asked
 from ..inputs import Context, Inputs
 from ..leaderboard.boards import metric_names, no_such_metric
 from .query import MOST_SERIES, SeriesQuery
@@ -50,7 +51,7 @@ class SeriesContext(Context):
 def load_series(tx: Transaction, query: SeriesQuery) -> Inputs[SeriesContext]:
     if not 0 < len(query.name) <= MOST_SERIES:
         raise InputError(_("Choose 1 to {limit} series.", limit=MOST_SERIES), field="name")
-    benchmarks, metrics = chosen_benchmarks(tx, query.model_copy(update={"metric": _assignments(query)}))
+    benchmarks, metrics = chosen_benchmarks(tx, query)
     benchmarks, more = _benchmarks(tx, query, benchmarks)
     by_benchmark: dict[str, list[Run]] = {name: [] for name in benchmarks}
     notices = choice_notices(query)
@@ -74,12 +75,9 @@ def load_series(tx: Transaction, query: SeriesQuery) -> Inputs[SeriesContext]:
             curves.append(_curve(series, found, measured))
     if not curves:
         raise NotFound(_nothing_to_draw(by_benchmark, query))
-    offered = {"metrics": metric_names([run for name in chosen for run in by_benchmark[name]])}
+    every_run = [run for name in chosen for run in by_benchmark[name]]
+    offered = {"metrics": metric_names(every_run) + offered_passes(every_run)}
     return Inputs(groups, SeriesContext(curves=curves, notices=notices, more_benchmarks=more), offered)
-
-
-def _assignments(query: SeriesQuery) -> tuple[str, ...]:
-    return tuple(each for each in query.metric if "=" in each.strip("="))
 
 
 def _benchmarks(tx: Transaction, query: SeriesQuery, chosen: Sequence[str]) -> tuple[list[str], int]:
@@ -108,11 +106,11 @@ def _metric(runs: Sequence[Run], assigned: str | None, query: SeriesQuery) -> st
     A perplexity falls by powers of ten in the first steps and then looks flat, so an accuracy beside it is preferred.
     """
     names = metric_names(runs)
-    if assigned and assigned not in names and not query.suite:
+    if assigned and not has_metric(runs, assigned) and not query.suite:
         raise NotFound(no_such_metric(runs, assigned))
-    wanted = [each for each in query.metric if each in names or each not in _assignments(query)]
+    wanted = [each for each in query.metric if each in names or each in query.metrics_for_all]
     if assigned or wanted:
-        return assigned or next((name for name in wanted if name in names), None)
+        return assigned or next((name for name in wanted if has_metric(runs, name)), None)
     usual = next(run for run in runs if run.headline.name == names[0])
     shares = [each.name for each in usual.metrics if each.kind is MetricKind.PROPORTION]
     is_open_ended = usual.headline.kind is MetricKind.CORPUS and usual.headline.bounds is None

@@ -1,25 +1,16 @@
 """What a reader can ask of a series."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from ...analysis.queries import MOST_NAMES, BenchmarksQuery, Names
-from ...domain import limits
-from ...domain.text import clean_name
+from ...analysis.queries import BenchmarksQuery, Names
 
 MOST_SERIES = 8
-
-Metrics = Annotated[
-    tuple[Annotated[str, Field(max_length=2 * limits.NAME_LENGTH + 1), AfterValidator(clean_name)], ...],
-    Field(max_length=MOST_NAMES),
-    AfterValidator(lambda names: tuple(filter(None, names))),
-]
 
 
 class SeriesQuery(BenchmarksQuery):
     name: Names = Field((), description="The series. Up to 8 are drawn together. Without one, the list of series.")
-    metric: Metrics = Field((), description="A metric's name, or `BENCHMARK=METRIC`, in place of the usual one.")
     axis: Literal["linear", "log"] = Field("linear", description="How the steps are spaced on a chart.")
 
     def report_params(self, base: str | None, new: str | None, benchmark: str, metric: str) -> dict[str, Any]:

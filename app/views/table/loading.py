@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from itertools import chain
 from typing import Self
 
 from pydantic import BaseModel, Field
@@ -10,6 +11,7 @@ from ...analysis.choosing import by_model, latest_complete, oldest_first, recenc
 from ...analysis.comparability import Group, group, most_items
 from ...analysis.folding import folded_notices
 from ...analysis.measurements import Measurement, measure
+from ...analysis.pass_at_k import offered_passes
 from ...domain.errors import InputError, NotFound
 from ...domain.language import _
 from ...domain.notices import Notice
@@ -20,7 +22,14 @@ from ...store.database import Transaction
 from ...store.runs import RunFilter, larger_runs, model_counts, runs_of_models
 from ...store.uploads import get_upload
 from ...store.waivers import waivers_by_benchmark
-from ..benchmark_choice import choice_notices, chosen_benchmarks, measured_as_asked, other_setups_notice
+from ..benchmark_choice import (
+    choice_notices,
+    chosen_benchmarks,
+    has_metric,
+    measured_as_asked,
+    other_setups_notice,
+    with_metrics_for_all,
+)
 from ..inputs import Context, Inputs
 from ..leaderboard.boards import metric_names, no_such_metric
 from .query import TableQuery
@@ -113,6 +122,7 @@ def load_table(tx: Transaction, query: TableQuery) -> Inputs[TableContext]:
         last_first = reversed(list(enumerate(by_benchmark.values())))
         first = {context.row_of(run): place for place, runs in last_first for run in runs}
         context.models.sort(key=lambda model: first.get(model, len(benchmarks)))
+    metrics = with_metrics_for_all(metrics, by_benchmark, query)
     chosen = {name: _metric(runs, metrics.get(name), query) for name, runs in by_benchmark.items() if runs}
     measured, saved = _measured(tx, by_benchmark, chosen, query), waivers_by_benchmark(tx, chosen)
     groups = []
@@ -121,7 +131,7 @@ def load_table(tx: Transaction, query: TableQuery) -> Inputs[TableContext]:
         shown, column = _column(name, chosen.get(name), oldest_first(runs), ways, query, context.row_of)
         groups += [shown] if shown else []
         context.columns += [column] if runs or name in asked_for else []
-    return Inputs(groups, context)
+    return Inputs(groups, context, {"pass_metrics": offered_passes(chain(*by_benchmark.values()))})
 
 
 def _check_size(rows: Sequence[str], benchmarks: Sequence[str]) -> None:
@@ -130,10 +140,9 @@ def _check_size(rows: Sequence[str], benchmarks: Sequence[str]) -> None:
 
 
 def _metric(runs: Sequence[Run], wanted: str | None, query: TableQuery) -> str:
-    names = metric_names(runs)
-    if wanted and wanted not in names and not query.suite:
+    if wanted and not has_metric(runs, wanted) and not query.suite:
         raise NotFound(no_such_metric(runs, wanted))
-    return wanted or names[0]
+    return wanted or metric_names(runs)[0]
 
 
 def _measured(

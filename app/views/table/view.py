@@ -87,6 +87,8 @@ class ModelTable(View):
     # Whether the defaults left any out.
     more_models: bool
     more_benchmarks: bool
+    # The usual pass@k and pass^k, which `metric` can name.
+    pass_metrics: list[str] = Field(default_factory=list)
 
     @property
     def cells(self) -> list[tuple[TableColumn, TableCell]]:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.items import Floats, Integers, ItemSet, fingerprint_parts
-from ..stats import ItemSample, Sample
-from .measurements import Measurement
+from ..stats import LEAST_GRADES, ItemSample, Sample
+from .measurements import Measurement, corrected_sample
 
 # Runs that share less than this of the smaller one's items are compared whole, unpaired, not on a scrap of each.
 PAIRING_SHARE = 0.5
@@ -38,10 +38,14 @@ class Alignment:
 
     @cached_property
     def samples(self) -> list[Sample]:
-        return [
-            each.tested_sample if each.items is None or each.these_items else self.item_sample(place)
-            for place, each in enumerate(self.measurements)
-        ]
+        return list(map(self._sample, range(len(self.measurements))))
+
+    def _sample(self, place: int) -> Sample:
+        run = self.measurements[place]
+        if run.items is None or run.these_items:
+            return run.tested_sample
+        sample = self.item_sample(place)
+        return corrected_sample(sample, self.placed(run, run.grades)) if run.is_corrected else sample
 
     def item_sample(self, place: int) -> ItemSample:
         """One run's per-item scores, on `items`."""
@@ -51,6 +55,19 @@ class Alignment:
     @cached_property
     def paired(self) -> NDArray[np.bool_]:
         """For each two runs, whether they are compared item by item."""
+        if self.measurements and all(each.is_corrected for each in self.measurements):
+            return self._share_items & self._share_grades
+        return self._share_items
+
+    @property
+    def _share_grades(self) -> NDArray[np.bool_]:
+        graded = np.array([~np.isnan(self.placed(each, each.grades)) for each in self.measurements], dtype=np.float32)
+        both = graded @ graded.T
+        smaller = np.minimum.outer(both.diagonal(), both.diagonal())
+        return np.asarray(both >= np.maximum(PAIRING_SHARE * smaller, np.minimum(LEAST_GRADES, smaller)))
+
+    @property
+    def _share_items(self) -> NDArray[np.bool_]:
         scored = np.array([(each.n or 0) if each.items is not None else 0 for each in self.measurements])
         smaller = np.minimum.outer(scored, scored)
         if np.isin(scored, (0, len(self.items))).all():

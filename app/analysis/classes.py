@@ -38,7 +38,7 @@ def recall(of_class: Aggregate) -> Proportion:
 def classes_of(pair: Pair, inference: Inference) -> Classes | None:
     base, new = pair.base.metric.classes, pair.new.metric.classes
     names = [name for name in base if name in new]
-    if not names or not pair.assessment.allows_verdict or not pair.base.metric.higher_is_better:
+    if not names or not pair.assessment.allows_verdict or pair.is_corrected or not pair.base.metric.higher_is_better:
         return None
     corrected = Inference(1 - inference.alpha / len(names), inference.normal)
     rows = []

@@ -18,6 +18,7 @@ from ..domain.conditions import (
     as_compared,
     in_display_order,
 )
+from ..domain.grades import CORRECTION, JUDGE
 from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import Metric
 from ..domain.notices import Notice
@@ -35,6 +36,7 @@ from ..domain.notices.comparing import (
     VARY_WITHOUT_DIFFERENCE,
     WEIGHTINGS_DIFFER,
 )
+from ..domain.notices.judging import CORRECTION_DIFFERS, JUDGE_VARIED
 from ..domain.runs import Run
 from ..domain.waivers import Waiver, pipeline_waivers
 from .alignment import attempted_the_same, different_questions
@@ -129,11 +131,12 @@ def assess(
     beyond = [notice for notice in whole.notices if notice.code == QUESTIONS_DIFFER.code]
     questions = [] if other_test else beyond or _question_notices(base, new)
 
+    mixes_corrections = base.is_corrected != new.is_corrected
     invalid = [NOT_THE_SAME_TEST(conditions=other_test)] if other_test else []
     invalid += [CONFOUNDED(conditions=confounded)] if confounded else []
     invalid += [CONDITIONS_DIFFER(conditions=changed)] if changed else []
     invalid += [WEIGHTINGS_DIFFER()] if _mixes_weightings(base, new) else []
-    invalid += questions
+    invalid += [CORRECTION_DIFFERS()] * mixes_corrections + questions
     unstated = not (base.run.protocol_stated and new.run.protocol_stated) and base.run.source != new.run.source
     doubts = [PROTOCOL_UNSTATED()] if unstated else []
     doubts += [UNKNOWN_CONDITIONS(conditions=unknown)] if unknown else []
@@ -148,12 +151,18 @@ def assess(
         status=_status(bool(invalid), bool(doubts), bool(waived)),
         allows_verdict=not invalid and not unstated,
         conditions=pairs,
-        differing=other_test + in_display_order({*confounded, *changed}) + ["questions"] * bool(questions),
+        differing=other_test
+        + in_display_order({*confounded, *changed})
+        + ["questions"] * bool(questions)
+        + [CORRECTION] * mixes_corrections,
         unknown=unknown,
         settings=settings,
         varied=by_state[ConditionState.VARIED],
         waivers=[waiver for waiver in waivers if waiver.values is None or waiver.key in waived] + by_pipeline,
-        notices=invalid + doubts + ([VARY_WITHOUT_DIFFERENCE(conditions=unchanged)] if unchanged else []),
+        notices=invalid
+        + doubts
+        + ([VARY_WITHOUT_DIFFERENCE(conditions=unchanged)] if unchanged else [])
+        + [JUDGE_VARIED()] * (JUDGE in by_state[ConditionState.VARIED]),
     )
 
 
@@ -243,6 +252,8 @@ class Group:
         ]
         if (self.source_bound or other.source_bound) and mine.run.source != theirs.run.source:
             apart.append("reported_by")
+        if mine.is_corrected != theirs.is_corrected:
+            apart.append(CORRECTION)
         same_scale = all(_same_scale(mine, member) for member in other.members)
         return apart or ["questions" if same_scale else "metric"]
 
@@ -396,11 +407,11 @@ def _is_unscaled(measurement: Measurement) -> bool:
 
 
 def _without_conflicts(members: list[Measurement]) -> list[list[Measurement]]:
-    """Split runs with equal conditions so that no two of a part differ in their scale, weighting or questions."""
+    """Split runs with equal conditions so that no two of a part differ in anything else that bars a ranking."""
     kinds: dict[Hashable, list[Measurement]] = {}
     for each in members:
         scale = each.metric.bounds, each.metric.higher_is_better, _is_unscaled(each)
-        kinds.setdefault((each.items, scale, each.weighs_subjects), []).append(each)
+        kinds.setdefault((each.items, scale, each.weighs_subjects, each.is_corrected), []).append(each)
     parts: list[list[list[Measurement]]] = []
     for kind in sorted(kinds.values(), key=len, reverse=True):
         part = next((part for part in parts if all(_agree(kind[0], other[0]) for other in part)), None)
@@ -415,5 +426,6 @@ def _agree(one: Measurement, other: Measurement) -> bool:
     return (
         _same_scale(one, other)
         and not _mixes_weightings(one, other)
+        and one.is_corrected == other.is_corrected
         and not different_questions(one.items, other.items)
     )

@@ -42,7 +42,7 @@ class Slicer:
         # Classes were counted on the whole run.
         notices = [notice for notice in whole.metric.notices if notice.code != MAJORITY_CLASS.code]
         part = _with_metric(whole, attempted=scores.attempted, reported=None, classes={}, notices=notices)
-        return replace(part, items=items, stored=scores)
+        return replace(part, items=items, stored=scores, grades=None if whole.grades is None else whole.grades[chosen])
 
     def _subset(self, items: ItemSet) -> tuple[ItemSet, NDArray[np.bool_]]:
         values = items.labels.get(self.label, [""] * len(items))

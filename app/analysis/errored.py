@@ -41,6 +41,10 @@ def check_pair_errors(pair: Pair, margin: float | None = None) -> ErrorCheck:
     """For a pair that is compared by itself."""
     if not (pair.base.errors or pair.new.errors):
         return ErrorCheck(None, [])
+    if pair.is_corrected:
+        # Nobody grades an attempt that errored, so only the judge's scores can show whether errors matter.
+        judged = check_pair_errors(pair.as_judged, margin)
+        return judged if judged.doubts else ErrorCheck(None, [])
     failed = with_failures(pair)
     as_failures = failed.judged(failed.contrast.difference, margin) if failed else None
     return check_errors(pair, pair.judged(pair.contrast.difference, margin), as_failures)

@@ -12,7 +12,18 @@ from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import UNIT, Aggregate, Bounds, CountBasis, Metric, MetricKind
 from ..domain.notices.importing import RANGE_UNKNOWN
 from ..domain.runs import Run, RunData
-from ..stats import Composite, ItemSample, Proportion, Sample, Summary, attainable, fixed_items, inferred_n, item_noise
+from ..stats import (
+    Composite,
+    Corrected,
+    ItemSample,
+    Proportion,
+    Sample,
+    Summary,
+    attainable,
+    fixed_items,
+    inferred_n,
+    item_noise,
+)
 from ..store.database import Transaction
 from ..store.scores import load_items, load_scores
 from .pass_at_k import chances, has_tries, metric_named
@@ -36,6 +47,16 @@ class Measurement:
     failing_score: float | None = None
     # Whether its items are taken as given, so that only the noise of their repeats is left.
     these_items: bool = False
+    # Where its score is corrected: each item's mean human grade in a random sample, and NaN for the others.
+    grades: Floats | None = None
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.grades is not None
+
+    @property
+    def as_judged(self) -> "Measurement":
+        return replace(self, grades=None) if self.is_corrected else self
 
     @cached_property
     def conditions(self) -> Conditions:
@@ -120,6 +141,8 @@ class Measurement:
 
     @cached_property
     def sample(self) -> Sample:
+        if self.grades is not None:
+            return corrected_sample(self.own_items, self.grades)
         if self.scores is not None and self.items is not None:
             return fixed_items(self.own_items, item_noise(self.scores)) if self.these_items else self.own_items
         assert self.reported is not None
@@ -154,7 +177,7 @@ class Measurement:
         return replace(self, errors_fail=fail)
 
     def with_bounds(self, bounds: Bounds | None) -> "Measurement":
-        if bounds == self.metric.bounds:
+        if bounds == self.metric.bounds or self.is_corrected:
             return self
         changed: dict[str, object] = {"bounds": bounds, "kind": MetricKind.GRADED}
         if self.metric.bounds == UNIT and self.metric.per_item:
@@ -189,6 +212,11 @@ class Measurement:
         if not reported.stderr or not reported.n or reported.n < 2 or reported.subjects:
             return False
         return reported.stderr**2 > OVERDISPERSION * reported.value * (1 - reported.value) / (reported.n - 1) > 0
+
+
+def corrected_sample(judged: ItemSample, grades: Floats) -> Corrected:
+    assert judged.bounds is not None
+    return Corrected(judged.means, grades, judged.bounds, judged.clusters)
 
 
 def measure(tx: Transaction, runs: Sequence[Run], metric_name: str, errors_fail: bool = False) -> list[Measurement]:

@@ -1,8 +1,8 @@
 """Two runs made ready to compare: whether they may be, and on which items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,13 @@ from pydantic import Field
 
 from ..domain.errors import InputError, NotFound
 from ..domain.estimates import Estimate, Method
+from ..domain.grades import CORRECTION
 from ..domain.language import _
 from ..domain.metrics import Metric
 from ..domain.notices import Notice
 from ..domain.notices.changes import NO_SPREAD, ON_ONE_SLICE, WEIGHTED_BY_ITEM, WEIGHTED_BY_SUBJECT
 from ..domain.notices.comparing import ERRORS_CHANGE_VERDICT, ON_THESE_ITEMS, PAIRED_ON_SHARED, UNPAIRED
+from ..domain.notices.judging import GRADES_UNPAIRED
 from ..domain.notices.ranking import NOT_REWEIGHTED
 from ..domain.runs import Run
 from ..domain.units import Units
@@ -42,13 +44,14 @@ from .alignment import Alignment
 from .comparability import Assessment, WholeRuns, assess, whole_runs
 from .cuts import Slicer, weighted
 from .gate import Judgement
-from .measurements import Measurement, measure_or_headline, on_one_range, with_errors_failed
+from .grades import corrected
+from .measurements import Measurement, corrected_sample, measure_or_headline, on_one_range, with_errors_failed
 from .pass_at_k import metric_named
-from .queries import AnalysisQuery, ConditionKeys, CutQuery, Name, ScopeQuery, Weighting
+from .queries import AnalysisQuery, ConditionKeys, CorrectionQuery, CutQuery, Name, Weighting
 from .scores import small_sample_notices, width_notices
 
 
-class PairQuery(CutQuery, ScopeQuery, AnalysisQuery):
+class PairQuery(CutQuery, CorrectionQuery, AnalysisQuery):
     base: Name = Field(description="The id of the run to compare against.")
     new: Name = Field(description="The id of the run in question.")
     metric: Name | None = Field(None, description="By default, the base run's headline metric.")
@@ -91,7 +94,21 @@ class Pair:
     def samples(self) -> tuple[Sample, Sample]:
         if not self.paired:
             return self.base.tested_sample, self.new.tested_sample
+        if self.is_corrected:
+            base, new = (
+                corrected_sample(sample, self.alignment.placed(side, side.grades))
+                for side, sample in zip((self.base, self.new), self.item_samples, strict=True)
+            )
+            return base, new
         return self.fixed_samples if self.base.these_items else self.item_samples
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.base.is_corrected and self.new.is_corrected
+
+    @cached_property
+    def as_judged(self) -> "Pair":
+        return replace(self, base=self.base.as_judged, new=self.new.as_judged)
 
     @cached_property
     def fixed_samples(self) -> tuple[FixedItems, FixedItems]:
@@ -119,7 +136,7 @@ class Pair:
         if self.can_be_tested:
             return compare(*self.samples, self.paired, self.inference)
         base, new = (each.value for each in self.estimates)
-        same_scale = base is not None and new is not None and "metric" not in self.assessment.differing
+        same_scale = None not in (base, new) and {"metric", CORRECTION}.isdisjoint(self.assessment.differing)
         gap = (new or 0) - (base or 0) if same_scale else None
         return Contrast(Estimate(gap, method=Method.ARITHMETIC), None)
 
@@ -131,7 +148,7 @@ class Pair:
     def errors_switched(self) -> "Pair | None":
         """With errors counted as failures where they were left out, and the other way round. None without errors."""
         both = [self.base, self.new]
-        if not self.assessment.allows_verdict or not any(each.errors for each in both):
+        if not self.assessment.allows_verdict or self.is_corrected or not any(each.errors for each in both):
             return None
         base, new = (
             [each.with_errors(fail=False) for each in both] if self.base.errors_fail else with_errors_failed(both)
@@ -176,14 +193,23 @@ def load_sides(tx: Transaction, query: PairQuery) -> Sides:
         measure_or_headline(tx, run, its.name, query.errors_fail) for run, its in zip(runs, metrics, strict=True)
     )
     peers = find_runs(tx, RunFilter(benchmark=base.run.benchmark, tags=query.tags))
-    return cut_sides(base, new, query, saved_waivers(tx, base.run.benchmark), peers)
+    return cut_sides(base, new, query, saved_waivers(tx, base.run.benchmark), peers, partial(corrected, tx))
 
 
 def cut_sides(
-    base: Measurement, new: Measurement, query: PairQuery, saved: Sequence[Waiver] = (), peers: Sequence[Run] = ()
+    base: Measurement,
+    new: Measurement,
+    query: PairQuery,
+    saved: Sequence[Waiver] = (),
+    peers: Sequence[Run] = (),
+    correct: Callable[[Measurement], Measurement] | None = None,
 ) -> Sides:
     """`saved` and `peers` are the benchmark's stored waivers and runs."""
     sides, waivers = [weighted(base, query), weighted(new, query)], [*query.waivers, *saved]
+    if query.corrected:
+        if correct is None:
+            raise InputError(_("Corrected scores need stored runs. Import the files first."), field="corrected")
+        sides = list(map(correct, sides))
     whole = whole_runs(sides, peers, waivers, sliced=bool(query.slice))
     base, new = _sliced(sides, Slicer(query.slice_label, query.slice)) if query.slice else sides
     return Sides(base, new, waivers, whole)
@@ -239,7 +265,7 @@ def pair_caveats(pair: Pair, difference: Estimate) -> list[Notice]:
     if pair.unmatched:
         caveats.append(PAIRED_ON_SHARED(shared=n, unmatched=pair.unmatched))
     if found and not pair.paired:
-        caveats.append(UNPAIRED())
+        caveats.append(GRADES_UNPAIRED() if pair.is_corrected else UNPAIRED())
     if pair.paired and not found and all(each.has_interval or not pair.base.these_items for each in pair.estimates):
         caveats.append(NO_SPREAD())
     if pair.base.metric.bounds and pair.errors_switched and pair.errors_switched.verdict != found:

@@ -102,6 +102,17 @@ class ScopeQuery(Query):
         return self.scope == "these_items"
 
 
+class CorrectionQuery(ScopeQuery, ScoreQuery):
+    corrected: bool = Field(False, description="Correct judges' scores by people's grades of a random sample.")
+
+    @model_validator(mode="after")
+    def _grades_apply(self) -> Self:
+        if self.corrected and (self.errors_fail or self.these_items):
+            message = _("Corrected scores speak of items like these, with errors left out. Choose one or the other.")
+            raise InputError(message, field="corrected")
+        return self
+
+
 class TagQuery(Query):
     tag: TagPairs = Field((), description="`KEY:VALUE`. A run must have every key given, with one of its values.")
 

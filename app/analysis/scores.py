@@ -8,6 +8,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from ..domain.estimates import Estimate
+from ..domain.grades import is_judged
+from ..domain.language import _
 from ..domain.metrics import Bounds, CountBasis, MetricKind
 from ..domain.notices import Notice, ranked
 from ..domain.notices.comparing import (
@@ -24,9 +26,10 @@ from ..domain.notices.comparing import (
     UNATTAINABLE,
 )
 from ..domain.notices.correcting import POOLED
+from ..domain.notices.judging import CORRECTED, JUDGE_ERROR_LEFT_OUT, NOT_CORRECTED
 from ..domain.runs import SourceFile
 from ..domain.units import MISSING
-from ..stats import Inference, ItemSample, attainable, estimate, runs_differ_p
+from ..stats import LEAST_GRADES, Inference, ItemSample, attainable, estimate, runs_differ_p
 from .measurements import Measurement
 
 SMALL_GAP = 0.03
@@ -46,11 +49,15 @@ class Counts(BaseModel):
     errors: int = 0
     errors_as_failures: Estimate | None = None
     plus_minus: float | None = None
+    # The items that people graded, where the score is corrected by them.
+    graded: int | None = None
 
     @property
     def text(self) -> str:
         if self.n is None:
             return MISSING
+        if self.graded is not None:
+            return _("{n:,} ({graded:,} graded)", n=self.n, graded=self.graded)
         if self.passes is not None:
             return f"{self.passes:,}/{self.n:,}"
         return f"{self.n:,} × {self.repeats:,}" if self.repeats > 1 else f"{self.n:,}"
@@ -97,14 +104,18 @@ def counts_of(measurement: Measurement, inference: Inference, sample: ItemSample
     assert measurement.stored is not None
     sample = sample or measurement.own_items
     scored = ~np.isnan(sample.means)
-    failed = measurement.with_errors(fail=True)
+    failed = measurement.as_judged.with_errors(fail=True)
+    is_counted = sample.pass_fail and sample.subjects is None and not measurement.is_corrected
     return Counts(
         n=int(np.count_nonzero(scored)),
-        passes=int(np.count_nonzero(sample.means == 1)) if sample.pass_fail and sample.subjects is None else None,
+        passes=int(np.count_nonzero(sample.means == 1)) if is_counted else None,
         repeats=measurement.stored.repeats,
         clusters=None if sample.clusters is None else len(np.unique(sample.clusters[scored])),
         errors=measurement.errors,
-        errors_as_failures=estimate(failed.sample, inference) if measurement.errors and failed.counts_errors else None,
+        errors_as_failures=estimate(failed.sample, inference)
+        if failed.counts_errors and not measurement.is_corrected
+        else None,
+        graded=None if measurement.grades is None else int(np.count_nonzero(~np.isnan(measurement.grades))),
     )
 
 
@@ -130,6 +141,10 @@ def _on_the_score(measurement: Measurement, score: Estimate) -> list[Notice]:
     caveats = width_notices(score)
     if not score.has_interval:
         caveats.append(_score_without_interval(measurement))
+    if measurement.is_corrected:
+        caveats.append(CORRECTED())
+    elif is_judged(measurement.metric.name, measurement.conditions):
+        caveats.append(JUDGE_ERROR_LEFT_OUT())
     if pooled_runs_differ(measurement):
         caveats.append(POOLED_RUNS_DIFFER(model=model))
     if measurement.errors and measurement.stored is not None:
@@ -147,6 +162,11 @@ def _on_the_score(measurement: Measurement, score: Estimate) -> list[Notice]:
 
 
 def _score_without_interval(measurement: Measurement) -> Notice:
+    if (
+        measurement.grades is not None
+        and (count := int(np.count_nonzero(~np.isnan(measurement.grades)))) < LEAST_GRADES
+    ):
+        return NOT_CORRECTED(model=measurement.run.model, least=LEAST_GRADES, count=count)
     if measurement.these_items:
         return NEEDS_REPEATS(model=measurement.run.model)
     is_graded = measurement.metric.kind is MetricKind.GRADED

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from .options import (
     AllowUnverified,
     Answers,
+    Corrected,
     Errors,
     Format,
     Gate,
@@ -39,6 +40,7 @@ def compare(
     method: Method = None,
     scope: Scope = None,
     errors: Errors = None,
+    corrected: Corrected = False,
     vary: Vary = None,
     waive: Waive = None,
     reason: Reason = None,
@@ -59,7 +61,7 @@ def compare(
     from .file_comparison import Side, compare_files
     from .views import fetch_view, print_view, query_of
 
-    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "waive": waive, "reason": reason}
+    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "corrected": corrected, "waive": waive, "reason": reason}
     query = query_of(CompareQuery, base="base", new="new", metric=metric, vary=vary, margin=margin, **analysis)
     if Path(base).exists() or Path(new).exists():
         view = compare_files(Side(base, base_model), Side(new, new_model), benchmark, answers or [], query)

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .options import (
+    Corrected,
     Errors,
     Format,
     Json,
@@ -31,6 +32,7 @@ def leaderboard(
     method: Method = None,
     scope: Scope = None,
     errors: Errors = None,
+    corrected: Corrected = False,
     waive: Waive = None,
     reason: Reason = None,
     tags: Tags = None,
@@ -45,7 +47,7 @@ def leaderboard(
     from ..views.leaderboard import LeaderboardQuery
     from .views import fetch_view, print_view, query_of
 
-    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "waive": waive, "reason": reason}
+    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "corrected": corrected, "waive": waive, "reason": reason}
     query = query_of(LeaderboardQuery, benchmark=name or benchmark, metric=metric, tag=tags, unfold=unfold, **analysis)
     print_view(fetch_view("leaderboard", query, server, token), chosen_format(output, json, markdown))
 

@@ -35,6 +35,7 @@ Level = Annotated[float | None, Option(help="The confidence level. By default, 0
 Method = Annotated[str | None, Option(help="'normal' gives mean ± z·SE, as papers do.")]
 Scope = Annotated[str | None, Option(help="'these_items' counts only the noise of repeats.")]
 Errors = Annotated[str | None, Option(help="'fail' counts errored attempts as failures.")]
+Corrected = Annotated[bool, Option("--corrected", help="Correct judges' scores by human grades.")]
 Waive = Annotated[list[str] | None, Option(metavar="KEY", help="Accept a difference in this condition.")]
 Vary = Annotated[list[str] | None, Option(metavar="KEY", help="A condition changed on purpose.")]
 Tags = Annotated[list[str] | None, Option("--tag", metavar="KEY:VALUE", help="Only runs with this tag.")]

@@ -88,6 +88,7 @@ _OTHER_LABELS = {
     "benchmark": N_("benchmark"),
     "metric": N_("metric"),
     "questions": N_("questions"),
+    "correction": N_("correction by human grades"),
     "model": N_("model"),
     "reported_by": N_("source"),
     "cluster": N_("cluster"),

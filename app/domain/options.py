@@ -27,6 +27,7 @@ CHOICES = {
     "duplicates": ("repeats", "separate"),
     "model_from": ("folder",),
     "replace": ("yes", "no"),
+    "grades": ("random", "picked"),
 }
 FREE_TEXT = (
     "model",

@@ -27,5 +27,7 @@ class Upload(BaseModel):
     files: list[str] = []
     file_count: int = 0
     files_skipped: int = 0
+    # How many human grades it added or changed.
+    grades: int = 0
     undone_at: datetime | None = None
     undone_by: str | None = None

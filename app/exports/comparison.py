@@ -84,8 +84,15 @@ def _slices(view: Comparison, slices: Slices) -> Section:
 def _other_ways(view: Comparison) -> dict[str, CsvValue]:
     """Only those that apply take columns."""
     cells: dict[str, CsvValue] = {}
-    for name, found in (("errors_as_failures", view.errors_as_failures), ("these_items", view.these_items)):
+    ways = {"errors_as_failures": view.errors_as_failures, "these_items": view.these_items, "as_judged": view.as_judged}
+    for name, found in ways.items():
         cells |= {**estimate_cells(name, found.difference), f"{name}_verdict": found.verdict} if found else {}
+    if view.base_counts.graded is not None or view.new_counts.graded is not None:
+        cells |= {"base_graded": view.base_counts.graded, "new_graded": view.new_counts.graded}
+    if view.judges:
+        cells |= estimate_cells("base_agreement", view.judges.base) | estimate_cells("new_agreement", view.judges.new)
+        cells |= estimate_cells("agreement_difference", view.judges.difference)
+        cells["agreement_verdict"] = view.judges.verdict
     if view.classes:
         cells["majority_baseline"] = view.classes.baseline
         for row in view.classes.rows:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import singledispatch
 
 from ..analysis.expenses import ExpensePair
-from ..analysis.queries import CutQuery, Query, ScopeQuery
+from ..analysis.queries import CorrectionQuery, CutQuery, Query, ScopeQuery
 from ..analysis.sentences import listed, short_value
 from ..domain.conditions import ConditionValue
 from ..domain.escaping import CsvValue, csv_chunks, latex_text, markdown_text
@@ -126,6 +126,8 @@ def cut_cells(query: CutQuery) -> dict[str, CsvValue]:
 
 
 def scope_cells(query: Query) -> dict[str, CsvValue]:
+    if isinstance(query, CorrectionQuery) and query.corrected:
+        return {"corrected_where_graded": True}
     return {"scope": query.scope} if isinstance(query, ScopeQuery) and query.these_items else {}
 
 

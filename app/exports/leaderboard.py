@@ -87,6 +87,7 @@ def row_cells(query: AnalysisQuery, group: GroupView, row: Row) -> dict[str, Csv
         "stderr": row.score.stderr,
         "successes": row.counts.passes,
         "n": row.counts.n,
+        **({"graded": row.counts.graded} if row.counts.graded is not None else {}),
         "errors": row.counts.errors,
         "method": row.score.method,
         "run_id": row.run_id,

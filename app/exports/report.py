@@ -131,6 +131,7 @@ def _record(view: Report, row: ReportRow) -> dict[str, CsvValue]:
         "level": view.query.level,
         "difference_level": view.corrected_level if row.verdict else None,
         **row.model_dump(include={"verdict", "verdict_alone", "margin", "margin_verdict", "reason"}),
+        **({"as_judged_verdict": row.as_judged.verdict} if row.as_judged else {}),
         **expense_cells(row.expenses),
         **{
             f"{side}_condition.{key}": value

@@ -43,6 +43,8 @@ class ParsedMetric:
     headed_by_benchmark: bool = False
     # Where one class of targets dominates, each class's recall, the largest class first.
     classes: dict[str, Aggregate] = field(default_factory=dict)
+    # People's grades, by rater and item id.
+    grades: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..domain.conditions import KINDS
 from ..domain.errors import AnswerNeeded, InputError
+from ..domain.grades import check_grade
 from ..domain.language import _
 from ..domain.names import alike
 from ..domain.notices import Notice
@@ -18,6 +19,7 @@ from ..domain.notices.importing import (
     OWN_CONDITION,
     RENAMES_APPLIED,
 )
+from ..domain.notices.judging import GRADES_FOUND
 from ..domain.options import ImportOptions
 from ..domain.runs import Run, RunData
 from ..domain.series import STEP
@@ -113,7 +115,11 @@ def apply_options(found: Reading, delivery: Delivery, stored: Stored) -> Prepare
     prepared.numbering = digest([(each.files[0].name, each.model, each.benchmark) for each in unclaimed])
     kept = [parsed for parsed in unclaimed if parsed.files[0] not in failed]
     prepared.answers_to_remember = answers_to_remember(reading.tables, kept, reading.options)
-    prepared.notices += _on_names(prepared.incoming) + _on_own_conditions(reading.options)
+    prepared.notices += (
+        _on_names(prepared.incoming)
+        + _on_grades(prepared.incoming, reading.options)
+        + _on_own_conditions(reading.options)
+    )
     prepared.notices = [_without_secrets(notice) for notice in prepared.notices]
     return prepared
 
@@ -184,7 +190,19 @@ def _incoming(
         "created_at": delivery.at,
         "created_by": delivery.by,
     }
-    return Incoming.of(RunRecord(reading=reading, statements=statements, **origin), items, number)
+    incoming = Incoming.of(RunRecord(reading=reading, statements=statements, **origin), items, number)
+    _check_grades(incoming)
+    return incoming
+
+
+def _check_grades(incoming: Incoming) -> None:
+    for metric, by_rater in incoming.grades_for(incoming.run):
+        try:
+            for item_id, score in (pair for grades in by_rater.values() for pair in grades.items()):
+                check_grade(item_id, score, metric.bounds, "grades")
+        except InputError as error:
+            remedy = _("Correct it, or leave the column out with column.HEADER=ignore.")
+            raise InputError(f"{error} {remedy}", field="grades") from error
 
 
 def _each_once(runs: Sequence[Incoming]) -> list[Incoming]:
@@ -208,6 +226,12 @@ def _on_names(incoming: Sequence[Incoming]) -> list[Notice]:
 
 def _renaming(incoming: Incoming, said: Statement) -> str:
     return f"{incoming.stated_name(said.key) or getattr(incoming.record.reading, said.key)} → {said.value}"
+
+
+def _on_grades(incoming: Sequence[Incoming], options: ImportOptions) -> list[Notice]:
+    graded = [each.run for each in incoming if each.items and each.items.grades]
+    is_said = all(options.for_file(run.files[0].name if run.files else "").get("grades") for run in graded)
+    return [] if is_said else [GRADES_FOUND()]
 
 
 def _on_own_conditions(options: ImportOptions) -> list[Notice]:

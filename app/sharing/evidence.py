@@ -1,6 +1,7 @@
 """The evidence file: a shared view beside its inputs. docs/sharing.md gives its layout, which must stay readable."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -68,6 +69,8 @@ class RunEntry(BaseModel):
     # By metric, in the order of the ids of the run's item set.
     scores: dict[str, list[Annotated[Attempts, Field(union_mode="left_to_right")]]]
     scores_sha256: dict[str, str]
+    # By metric, where its score is corrected: the mean human grade of each item in the random sample, by its id.
+    grades: dict[str, dict[str, float]] = {}
 
     def data(self, item_sets: dict[str, ItemSet]) -> RunData:
         items = item_sets.get(self.run.item_set or "")
@@ -116,11 +119,15 @@ class Evidence(BaseModel):
 
     def inputs(self, kind: ViewKind, query: AnalysisQuery) -> Inputs[Any]:
         by_id = {data.run.id: data for data in self.held}
+        grades = {each.run.id: each.grades for each in self.runs if isinstance(each, RunEntry)}
 
         def member(run_id: str, entry: GroupEntry) -> Measurement:
             metric = by_id[run_id].run.metric(entry.metric)
             assert metric is not None
             measurement = measure_unstored(by_id[run_id], metric, query.errors_fail)
+            if (its := grades[run_id].get(entry.metric)) is not None and measurement.items:
+                placed = [its.get(item_id, np.nan) for item_id in measurement.items.ids]
+                return replace(measurement, grades=np.array(placed))
             return measurement.with_bounds(None) if entry.unbounded else measurement
 
         groups = []
@@ -168,15 +175,20 @@ def _group_entry(group: Group) -> GroupEntry:
 def _run_lines(inputs: Inputs[Any]) -> Iterator[bytes]:
     runs = {each.run.id: each.run for each in inputs.measurements}
     scores: dict[str, dict[str, ItemScores]] = {run_id: {} for run_id in runs}
+    grades: dict[str, dict[str, dict[str, float]]] = {}
     for each in inputs.measurements:
         scores[each.run.id] |= {} if each.stored is None else {each.metric.name: each.stored}
+        if each.grades is not None and each.items:
+            graded = np.flatnonzero(~np.isnan(each.grades)).tolist()
+            its = {each.items.ids[place]: float(each.grades[place]) for place in graded}
+            grades.setdefault(each.run.id, {})[each.metric.name] = its
     for run_id, run in runs.items():
         entry = {
             "run": run.model_dump(mode="json", exclude_computed_fields=True),
             "scores": {name: _written(its) for name, its in scores[run_id].items()},
             "scores_sha256": {name: its.checksum for name, its in scores[run_id].items()},
         }
-        yield to_json(entry, inf_nan_mode="null")
+        yield to_json(entry | ({"grades": grades[run_id]} if run_id in grades else {}), inf_nan_mode="null")
 
 
 def _written(scores: ItemScores) -> list[Any]:

@@ -9,6 +9,7 @@ from ..domain.language import N_, _
 from ..domain.method_changes import MethodChange, methods_of_1_0
 from ..domain.notices.changes import CONSISTENT_DIRECTION
 from ..domain.notices.comparing import POOLED_RUNS_DIFFER
+from ..domain.notices.judging import JUDGE_ERROR_LEFT_OUT, JUDGE_VARIED
 from ..domain.runs import RunData
 from ..domain.shares import Share
 from ..store.database import Transaction
@@ -26,7 +27,7 @@ from .notices import with_discreet_notices, without_notices
 
 # The live fields that those shares left at their defaults.
 _LEFT_OUT = ("without_metric", "alternatives", "whereabouts")
-NOTICES_ADDED = {CONSISTENT_DIRECTION.code, POOLED_RUNS_DIFFER.code}
+NOTICES_ADDED = {CONSISTENT_DIRECTION.code, POOLED_RUNS_DIFFER.code, JUDGE_ERROR_LEFT_OUT.code, JUDGE_VARIED.code}
 SURPLUS_BYTES = 200
 
 
@@ -68,7 +69,9 @@ def recomputed(evidence: Evidence) -> Recomputed:
         view, whole = computed(evidence, evidence.held)
     if isinstance(view, Comparison):
         # These would now stand in its sentences.
-        view = view.model_copy(update={"expenses": [], "these_items": None, "errors_as_failures": None})
+        view = view.model_copy(
+            update={"expenses": [], "these_items": None, "errors_as_failures": None, "is_of_judges": False}
+        )
     return Recomputed(without_notices(view, NOTICES_ADDED), whole, used)
 
 

@@ -1,6 +1,7 @@
 """The statistics: arrays in, frozen results out. docs/methods.md gives the formulas and their measured coverage."""
 
 from .all_pairs import Pairwise, pairwise
+from .correction import LEAST_GRADES, Corrected
 from .differences import Contrast, MarginVerdict, Verdict, compare, margin_verdict, verdict
 from .inference import Inference
 from .parts import MeasuredShare, PartShare, measured_share, part_shares
@@ -26,9 +27,11 @@ from .series import BestPoint, best_point, drops, trend, window_of
 from .signs import SignTest, sign_test
 
 __all__ = [
+    "LEAST_GRADES",
     "BestPoint",
     "Composite",
     "Contrast",
+    "Corrected",
     "Experiment",
     "FixedItems",
     "Inference",

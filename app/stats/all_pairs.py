@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.items import Floats, Integers
+from .corrected_intervals import corrected_tests
+from .correction import Corrected
 from .curves import p_values
 from .inference import Inference
 from .moments import Moments, independent_difference
@@ -43,9 +45,9 @@ def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> 
     runs = len(samples)
     difference, p = np.zeros((runs, runs)), np.full((runs, runs), np.nan)
     for new, base in _tiles(runs, _tile_size(samples)):
-        moments = _differences(samples, new, base, np.asarray(paired)[new, base])
-        difference[new, base], difference[base, new] = moments.mean, 0.0 - moments.mean
-        p[new, base] = p[base, new] = p_values(moments, inference)
+        gaps, its_p = _tests(samples, new, base, np.asarray(paired)[new, base], inference)
+        difference[new, base], difference[base, new] = gaps, 0.0 - gaps
+        p[new, base] = p[base, new] = its_p
     return Pairwise(difference, p)
 
 
@@ -57,9 +59,22 @@ def chosen_pairs(
     size = min(CHOSEN_AT_ONCE, _tile_size(samples))
     for start in range(0, len(new), size):
         some = slice(start, start + size)
-        moments = _differences(samples, new[some], base[some], paired[some])
-        difference[some], p[some] = moments.mean, p_values(moments, inference)
+        difference[some], p[some] = _tests(samples, new[some], base[some], paired[some], inference)
     return Pairwise(difference, p)
+
+
+def _tests(
+    samples: Sequence[Sample], new: Integers, base: Integers, paired: Flags, inference: Inference
+) -> tuple[Floats, Floats]:
+    """The differences and their p-values. Samples are all corrected, or none is."""
+    if not isinstance(samples[0], Corrected):
+        moments = _differences(samples, new, base, paired)
+        return moments.mean, p_values(moments, inference)
+    corrected, found = cast(Sequence[Corrected], samples), np.empty((2, len(new)))
+    for flag in np.unique(paired).tolist():
+        pairs = [(corrected[one], corrected[other]) for one, other in np.array([base, new]).T[paired == flag].tolist()]
+        found[:, paired == flag] = corrected_tests(pairs, flag, inference)
+    return found[0], found[1]
 
 
 def _tile_size(samples: Sequence[Sample]) -> int:

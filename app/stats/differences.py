@@ -8,6 +8,8 @@ import numpy as np
 
 from ..domain.estimates import Estimate, Method
 from . import guarded, padded
+from .corrected_intervals import corrected_contrast
+from .correction import Corrected
 from .curves import in_agreement, is_measured, limit, p_values
 from .inference import Inference
 from .moments import Design, Moments
@@ -42,6 +44,8 @@ def compare(base: Sample, new: Sample, paired: Paired, inference: Inference) -> 
     Paired item samples are aligned position by position, and compared on the items scored in both. For two
     composites, `paired` may hold one flag for each part.
     """
+    if isinstance(base, Corrected) and isinstance(new, Corrected):
+        return Contrast(*corrected_contrast(base, new, bool(paired), inference))
     pairing = pair(base, new, paired)
     moments = pairing.at(1.0)
     if not is_measured(moments, inference):

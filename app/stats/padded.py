@@ -25,16 +25,17 @@ COMPOSITE = Padding(1.0, 1e-9)
 
 
 def interval(moments: Moments, padding: Padding, alpha: float) -> tuple[float, float]:
-    span = moments.high - moments.low
+    low, high = (limit(moments, padding, alpha, side) for side in (-1, 1))
+    return float(low), float(high)
+
+
+def limit(moments: Moments, padding: Padding, alpha: Numbers, side: Numbers) -> Numbers:
+    """The lower one where `side` is −1, and the upper where it is 1."""
+    span, end = moments.high - moments.low, np.where(side < 0, moments.low, moments.high)
     tail = special.ndtr(special.stdtrit(moments.df, alpha / 2))
-
-    def reach(room: Numbers) -> Numbers:
-        # SciPy gives NaN for some tails as thin as 1e-170, which few clusters reach. The range's end is always safe.
-        return span * np.fmax(special.betaincinv(*_beta(room / span, moments, padding), tail), 0.0)
-
-    low = moments.low + reach(moments.mean - moments.low)
-    high = moments.high - reach(moments.high - moments.mean)
-    return float(min(low, moments.mean)), float(max(high, moments.mean))
+    # SciPy gives NaN for some tails as thin as 1e-170, which few clusters reach. The range's end is always safe.
+    inward = span * np.fmax(special.betaincinv(*_beta(side * (end - moments.mean) / span, moments, padding), tail), 0.0)
+    return np.where(side < 0, np.minimum(end + inward, moments.mean), np.maximum(end - inward, moments.mean))
 
 
 @np.errstate(invalid="ignore")

@@ -8,6 +8,7 @@ import numpy as np
 from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import Bounds
 from .binomial import PairedCounts, UnpairedRates
+from .correction import Corrected
 from .moments import Design, Moments, Numbers, denoised, independent_difference, weighted_mean
 from .samples import Composite, ItemSample, Sample
 from .sums import FAILURE_CORRELATION, UNBOUNDED, SumLayout, Sums, effective_items, item_moments, item_sums
@@ -28,6 +29,8 @@ def pair(base: Sample, new: Sample, paired: Paired) -> Pairing:
     if np.any(paired) and has_items(base) and has_items(new):
         if isinstance(base, ItemSample) and isinstance(new, ItemSample):
             return _pair_items(base, new)
+        if isinstance(base, Corrected) and isinstance(new, Corrected):
+            return Pairing(True, lambda ratio: new.less(base, ratio).moments)
         if isinstance(base, Composite) and isinstance(new, Composite) and make_up(base) == make_up(new):
             parts = pair_parts(base, new, paired)
             return Pairing(
@@ -43,7 +46,11 @@ def pair_parts(base: Composite, new: Composite, paired: Paired) -> list[Pairing]
 
 
 def has_items(sample: Sample) -> bool:
-    return any(map(has_items, sample.parts)) if isinstance(sample, Composite) else isinstance(sample, ItemSample)
+    return (
+        any(map(has_items, sample.parts))
+        if isinstance(sample, Composite)
+        else isinstance(sample, ItemSample | Corrected)
+    )
 
 
 def make_up(composite: Composite) -> tuple[object, ...]:

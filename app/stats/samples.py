@@ -1,4 +1,4 @@
-"""The five ways in which a score can be known. A sample's arrays must not change once it is made."""
+"""The six ways in which a score can be known. A sample's arrays must not change once it is made."""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from ..domain.items import Floats, Integers
 from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import UNIT, Bounds
+from .correction import Corrected
 from .moments import Design, Moments, pooled_subjects, weighted_mean
 from .sums import UNBOUNDED, SumLayout, item_moments, item_sums
 
@@ -152,7 +153,7 @@ class Composite:
         return weighted_mean(parts, self.shares, *UNIT, self.overlap).mapped(high - low, low)
 
 
-Sample = ItemSample | Proportion | Summary | FixedItems | Composite
+Sample = ItemSample | Proportion | Summary | FixedItems | Composite | Corrected
 SomeSample = TypeVar("SomeSample", bound=Sample)
 
 
@@ -164,6 +165,8 @@ def flipped(sample: SomeSample) -> SomeSample:
     result: Sample = sample
     if isinstance(result, ItemSample):
         result = replace(result, means=mirror - result.means)
+    elif isinstance(result, Corrected):
+        result = replace(result, judged=mirror - result.judged, grades=mirror - result.grades)
     elif isinstance(result, Composite):
         result = replace(result, parts=[flipped(part) for part in result.parts])
     else:

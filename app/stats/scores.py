@@ -8,6 +8,8 @@ from scipy import special
 from ..domain.estimates import Estimate, Method
 from . import padded
 from .binomial import wilson
+from .corrected_intervals import corrected_estimate
+from .correction import Corrected
 from .curves import is_measured
 from .inference import Inference
 from .moments import Design, Moments, known
@@ -34,6 +36,8 @@ def bounded_method(difference: Moments) -> Method:
 
 def estimate(sample: Sample, inference: Inference) -> Estimate:
     """The score in the metric's own units. It has no interval where the sample says nothing of its uncertainty."""
+    if isinstance(sample, Corrected):
+        return corrected_estimate(sample, inference)
     moments = sample.moments
     design = Design(int(moments.design))
     if not is_measured(moments, inference):

@@ -5,6 +5,7 @@ from sqlalchemy import delete, exists, select
 from ..domain.runs import Run
 from .database import Transaction
 from .edits import edits
+from .grades import grades
 from .run_tables import delete_for_runs, run_files, run_tags, runs, upload_runs, uploads
 from .scores import remove_unused_item_sets, scores
 from .texts import texts
@@ -17,7 +18,7 @@ def delete_run(tx: Transaction, run: Run) -> None:
     its_uploads = (
         tx.connection.execute(select(upload_runs.c.upload_id).where(upload_runs.c.run_id == run.id)).scalars().all()
     )
-    for table in (scores, texts, edits, run_files, run_tags, upload_runs):
+    for table in (scores, grades, texts, edits, run_files, run_tags, upload_runs):
         delete_for_runs(tx, table, [run.id])
     tx.connection.execute(delete(runs).where(runs.c.id == run.id))
     remove_unused_item_sets(tx, [run.item_set])

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ..analysis.comparability import Group
 from ..analysis.measurements import Measurement
 from ..analysis.queries import Query
+from ..domain.items import ItemScores
 from ..domain.text import digest
 from ..store.database import Transaction
 from .view import View
@@ -20,6 +21,10 @@ HIDDEN = "hidden"
 
 class Context(BaseModel):
     """What a page needs besides scores. An evidence file holds it, so a field added after a release needs a default."""
+
+    @property
+    def fingerprint(self) -> str:
+        return self.model_dump_json(exclude_computed_fields=True)
 
     def naming_only(self, run_ids: Collection[str]) -> Self:
         """For a share, which holds the id of no other run."""
@@ -58,7 +63,13 @@ class Inputs(Generic[C]):
             )
             for group in self.groups
         ]
-        return digest(groups, self.context.model_dump_json(exclude_computed_fields=True), self.live)
+        # Grades are stored apart from their run, and bring notices of their own.
+        grading = [
+            (each.run.id, each.grades is not None and ItemScores.one_each(each.grades).checksum, each.metric.notices)
+            for each in self.measurements
+            if each.is_corrected or each.metric.notices
+        ]
+        return digest(groups, grading, self.context.fingerprint, self.live)
 
 
 def cached(

@@ -35,6 +35,7 @@ _LABELS = {
     "pipeline": N_("pipeline"),
     "replace": N_("the earlier runs are"),
     "note": N_("note"),
+    "grades": N_("the graded items were"),
     "join": N_("tasks that are subjects of one benchmark"),
 }
 _CHOICES = {
@@ -57,6 +58,7 @@ _CHOICES = {
     "duplicates": {"repeats": N_("repeats of one question"), "separate": N_("different questions")},
     "model_from": {"folder": N_("its file's folder")},
     "replace": {"no": N_("kept beside the corrected ones")},
+    "grades": {"random": N_("drawn at random"), "picked": N_("picked by hand")},
     "remember": {"yes": N_("use and remember"), "no": N_("ignore and forget")},
 }
 _EXAMPLES = {"range": "1..10", "step": "2000", "date": "2026-01-31", "encoding": "utf-8, cp949, utf-16"}

@@ -22,6 +22,7 @@ _CORRECTABLE = {
     "margin_points": ("margin_points",),
     "reason": ("reason", "waive"),
     "level": ("level",),
+    "corrected": ("corrected",),
     "slice_by": ("slice_by",),
 }
 

@@ -10,6 +10,7 @@ from ..domain.notices import Notice, ranked
 from ..domain.notices.comparing import MISSING_N
 from ..domain.notices.harness_logs import FAMILY_FOUND
 from ..domain.notices.importing import DIRECTION_ASSUMED, FILE_SKIPPED, SUPERSEDES
+from ..domain.notices.judging import GRADES_FOUND
 from ..domain.notices.tables import PLUS_MINUS_UNSTATED
 from ..domain.options import COLUMN_PREFIX, NOTE, TAG_PREFIX
 from ..domain.runs import Run, RunData
@@ -39,7 +40,7 @@ TABLE_KEYS = ("layout", "scale", "direction", "range", "kind", "n", "plus_minus"
 POINT_KEYS = (SERIES, STEP, DATE)
 # What can still be said of a run once its file is read.
 RUN_KEYS = (*NAME_KEYS, *POINT_KEYS, "n", "range", "direction")
-GENERAL_KEYS = (*NAME_KEYS, *POINT_KEYS, *TABLE_KEYS, PRESET, REMEMBER, REPLACE, NOTE, "model_from", "pipeline", "join")
+GENERAL_KEYS = (*NAME_KEYS, *POINT_KEYS, *TABLE_KEYS, PRESET, REMEMBER, REPLACE, NOTE, "model_from", "pipeline", "join", "grades")
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class Preview:
     other_answers: list[Place]
     # Whether models might better be named after their folders.
     offers_folders: bool
+    has_grades: bool
     # Tasks that may be the subjects of one benchmark: how many start with each name.
     families: dict[str, int]
 
@@ -186,6 +188,8 @@ def preview(tx: Transaction, pending: PendingUpload, checked: Checked, editing: 
     with_fields |= {(COLUMN_PREFIX + column.header, table.file) for table in tables for column in table.columns}
     whole_scopes = ("", edited.scope) if edited else ("",)
     notices = ranked(prepared.notices + [each for each in planned.notices if each.code != SUPERSEDES.code])
+    # The page asks this with a field.
+    notices = [each for each in notices if each.code != GRADES_FOUND.code]
     of_runs = (
         notice for each in found for row in each.rows for notice in row.notices if notice.code != DIRECTION_ASSUMED.code
     )
@@ -212,6 +216,7 @@ def preview(tx: Transaction, pending: PendingUpload, checked: Checked, editing: 
             if each.code == FAMILY_FOUND.code
         },
         offers_folders=("model_from", "") in answers or folders_may_help(prepared),
+        has_grades=any(each.items and each.items.grades for each in prepared.incoming),
         other_answers=[place for place in answers if place not in with_fields and place[1] not in whole_scopes],
     )
 

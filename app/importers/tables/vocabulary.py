@@ -13,6 +13,7 @@ ROLES: dict[str, str] = {
     "benchmark": N_("benchmark"),
     "metric": N_("metric name"),
     "score": N_("score"),
+    "human": N_("human grade"),
     "successes": N_("number of successes"),
     "failures": N_("number of failures"),
     "n": N_("number of items"),
@@ -57,7 +58,7 @@ LAYOUTS: dict[str, str] = {
 }
 
 # A header such as `label:difficulty` names its own role.
-_PREFIXED = re.compile(r"(score|label|condition|recorded|tag)\s*:\s*(.+)", re.IGNORECASE)
+_PREFIXED = re.compile(r"(score|label|condition|recorded|tag|human)\s*:\s*(.+)", re.IGNORECASE)
 
 # Where several columns claim a role that only one can have, the earlier word wins.
 _HEADERS = {

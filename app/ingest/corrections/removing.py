@@ -9,6 +9,7 @@ from ...domain.runs import Run
 from ...domain.uploads import Outcome, Upload
 from ...store.database import Transaction
 from ...store.deleting import delete_run
+from ...store.grades import remove_uploaded_grades
 from ...store.renames import all_renames, forget_rename
 from ...store.runs import require_runs, runs_with
 from ...store.uploads import get_upload, outcomes_of, update_upload
@@ -33,6 +34,7 @@ def undo_upload(tx: Transaction, upload_id: str, by: str | None) -> Changed:
     changed += archive_runs(tx, [run_id for run_id in replaced if run_id not in taken], False, by).changed
     met = [run_id for run_id, outcome in outcomes.items() if outcome not in (Outcome.ADD, Outcome.REPLACED)]
     changed += [run_id for run_id in _withdraw_options(tx, met, upload, by) if run_id not in added]
+    remove_uploaded_grades(tx, upload.id)
     update_upload(tx, upload.model_copy(update={"undone_at": datetime.now(UTC), "undone_by": by}))
     return Changed(changed=changed)
 

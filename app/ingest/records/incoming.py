@@ -1,12 +1,14 @@
 """A run that has been read, and is not saved yet."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 from ...domain.errors import AnswerNeeded
+from ...domain.items import scaled
 from ...domain.language import _
+from ...domain.metrics import Metric
 from ...domain.runs import Run, RunData, RunIdentity
 from ...domain.statements import RunRecord, Statement, Topic, Via
 from .effective_run import effective_run
@@ -46,6 +48,16 @@ class Incoming:
         run = self.run
         figures = frozenset((metric.name, metric.reported.value) for metric in run.metrics if metric.reported)
         return (run.harness_run_id, run.model, run.benchmark, figures) if run.harness_run_id and figures else None
+
+    def grades_for(self, run: Run) -> Iterator[tuple[Metric, dict[str, dict[str, float]]]]:
+        """Its table's human grades by rater and item id, under the names and scales that this run has."""
+        for metric in run.metrics:
+            if self.items and (by_rater := self.items.grades.get(metric.stored_as or metric.name)):
+                power = metric.power_of_ten
+                yield (
+                    metric,
+                    {rater: {key: scaled(each, power) for key, each in its.items()} for rater, its in by_rater.items()},
+                )
 
     def stated_name(self, key: str) -> str | None:
         """The model or the benchmark that an option or a folder gives, before any remembered rename."""

@@ -1,6 +1,6 @@
 """From a parsed run to its reading: names cleaned, conditions normalised, and items checked against the report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -41,6 +41,9 @@ class ReadItems:
     items: ItemSet
     scores: dict[str, ItemScores]
     texts: list[TextChunk]
+    # By metric, rater and item id. They are no part of the run, and are stored beside it.
+    grades: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+    grades_are_random: bool = False
 
 
 def run_reading(parsed: ParsedRun, options: ImportOptions) -> tuple[RunReading, ReadItems | None]:
@@ -91,7 +94,8 @@ def run_reading(parsed: ParsedRun, options: ImportOptions) -> tuple[RunReading, 
         started_at=_in_utc(parsed.started_at),
         notices=notices,
     )
-    return reading, ReadItems(items, scores, parsed.texts) if items else None
+    grades = {each[0].name: its.grades for its, each in zip(parsed.metrics, read, strict=True) if each and its.grades}
+    return reading, ReadItems(items, scores, parsed.texts, grades, options.get("grades") == "random") if items else None
 
 
 def metric_reading(parsed: ParsedMetric, items: ItemSet | None) -> tuple[MetricReading, ItemScores | None] | None:

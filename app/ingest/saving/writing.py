@@ -14,6 +14,7 @@ from ...domain.notices.importing import (
     RUNS_RESTATED,
     RUNS_RESTORED,
 )
+from ...domain.notices.judging import GRADES_STORED
 from ...domain.runs import Run, RunData
 from ...domain.statements import RunRecord
 from ...domain.uploads import Outcome, Upload
@@ -25,6 +26,7 @@ from ...store.texts import add_texts, remove_texts
 from ...store.uploads import add_upload
 from ..corrections.editor import editors_of, save_edits
 from ..corrections.runs import archive_runs
+from ..grading import store_grades
 from ..records.identity import results_digest
 from ..records.options import Delivery
 from .steps import Plan
@@ -74,6 +76,12 @@ def save(tx: Transaction, planned: Plan, notices: list[Notice], delivery: Delive
     for data in as_read:
         add_texts(tx, data)
     remove_unused_item_sets(tx, {step.before.run.item_set for step in rescored if step.before})
+    graded = sum(
+        store_grades(tx, step.run, metric, by_rater, step.arrived.items.grades_are_random, delivery.id)
+        for step in steps
+        if step.arrived.items
+        for metric, by_rater in step.arrived.grades_for(step.run)
+    )
 
     _note_versions(tx, [step.record for step in steps if step.outcome is Outcome.ADD and step.record.versions])
     replaced = [step.corrects.run.id for step in steps if step.corrects and planned.replaces]
@@ -86,6 +94,7 @@ def save(tx: Transaction, planned: Plan, notices: list[Notice], delivery: Delive
         created_by=delivery.by,
         files=files[:FILES_NAMED],
         file_count=len(files),
+        grades=graded,
         files_skipped=sum(notice.code == FILE_SKIPPED.code for notice in notices),
     )
     add_upload(tx, upload, outcomes)
@@ -94,8 +103,9 @@ def save(tx: Transaction, planned: Plan, notices: list[Notice], delivery: Delive
         upload=delivery.id,
         runs=[step.run for step in steps],
         notices=notices + planned.notices,
-        outcomes=[kind(count=counts[outcome]) for outcome, kind in _COUNTED.items() if counts[outcome]],
-        changed=set(counts) != {Outcome.KEEP},
+        outcomes=[kind(count=counts[outcome]) for outcome, kind in _COUNTED.items() if counts[outcome]]
+        + [GRADES_STORED(count=graded)] * bool(graded),
+        changed=bool(graded or set(counts) - {Outcome.KEEP}),
         added=counts[Outcome.ADD],
     )
 

@@ -7,12 +7,15 @@ from ...analysis.comparability import ConditionPair, ConditionState, can_waive
 from ...analysis.expenses import ExpensePair
 from ...analysis.gate import Judgement
 from ...analysis.scores import Counts, ScoredRun
+from ...analysis.sentences import short_value
 from ...analysis.statuses import Status
 from ...domain.estimates import Estimate
+from ...domain.grades import JUDGE
 from ...domain.notices import Notice
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import MarginVerdict, Verdict
+from ..judges.agreement import SHARE, TwoJudges
 from .alternatives import Alternative
 from .diffs import Span
 from .failures import FailureRates, Failures
@@ -48,6 +51,11 @@ class Findings(BaseModel):
     errors_as_failures: Judgement | None = None
     # With the items taken as given. It needs two scored repeats of each in both runs.
     these_items: Judgement | None = None
+    # By the judge's scores alone, where these are corrected.
+    as_judged: Judgement | None = None
+    # Whether the runs are the same answers under two judges, and with grades how far each agrees with people.
+    is_of_judges: bool = False
+    judges: TwoJudges | None = None
     success_increase: Estimate | None
     failure_reduction: Estimate | None
     failures: Failures | None
@@ -73,11 +81,22 @@ class Findings(BaseModel):
     metrics: list[str]
     # The usual pass@k and pass^k, which `metric` can name too.
     pass_metrics: list[str] = []
+    # Whether `corrected` could change anything.
+    has_grades: bool = False
     query: CompareQuery
 
     @property
     def one_model(self) -> bool:
         return self.base_run.model == self.new_run.model
+
+    @property
+    def judge_names(self) -> tuple[str, str]:
+        pair = next(pair for pair in self.conditions if pair.key == JUDGE)
+        return short_value(pair.base), short_value(pair.new)
+
+    @property
+    def share_units(self) -> Units:
+        return SHARE
 
     @property
     def speaks_of_two_models(self) -> bool:

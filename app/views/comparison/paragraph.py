@@ -88,6 +88,8 @@ def _score(score: Estimate, counts: Counts, units: Units) -> str:
     value = units.score(score.value)
     if counts.n is None:
         return value
+    if counts.graded is not None:
+        return _("{score} (n = {n:,}, corrected by {graded:,} graded)", score=value, n=counts.n, graded=counts.graded)
     if counts.passes is not None:
         return f"{counts.passes:,}/{counts.n:,} ({value})"
     if counts.repeats > 1:

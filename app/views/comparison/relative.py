@@ -20,7 +20,7 @@ class RelativeChange:
 def relative_statements(found: Findings) -> list[RelativeChange]:
     """Successes, then failures. A metric with no range has neither."""
     units, score = found.units, found.base.value
-    if not found.allows_verdict or units.bounds is None or score is None:
+    if not found.allows_verdict or found.as_judged or units.bounds is None or score is None:
         return []
     worst, best = units.bounds if units.higher_is_better else units.bounds[::-1]
     gained, remaining = abs(score - worst), abs(best - score)

@@ -2,22 +2,58 @@
 
 from ...analysis.sentences import listed, status_meaning
 from ...analysis.statuses import Status
+from ...domain.grades import JUDGE
 from ...domain.language import _
 from ...domain.notices.comparing import CONFOUNDED
+from ...domain.notices.judging import CORRECTION_CHANGES_VERDICT
 from ...domain.units import level_text
 from ...stats import MarginVerdict, Verdict
 from .findings import Findings
 
 
 def verdict_sentence(found: Findings) -> str:
+    if found.is_of_judges:
+        return _on_two_judges(found)
     if found.verdict is None:
         return _why_there_is_none(found)
     sentences = [_at_a_common_mix(found) if found.owed_to_mix else _plain_verdict(found, found.verdict)]
     if found.query.these_items:
         sentences = [_("On these very items: {sentence}", sentence=sentences[0])]
+    if found.as_judged:
+        sentences = [_("Corrected by human grades: {sentence}", sentence=sentences[0])]
+        sentences += [each.message for each in found.notices if each.code == CORRECTION_CHANGES_VERDICT.code]
     return _qualified(
         found, " ".join([*sentences, *_with_failures(found), *_narrower_finding(found), *_missed_classes(found)])
     )
+
+
+def _on_two_judges(found: Findings) -> str:
+    (base, new), judges = found.judge_names, found.judges
+    if judges is None:
+        return _(
+            "These are the same answers under two judges, {base} and {new}. "
+            "Grade a sample of them to learn which agrees more with people.",
+            base=base,
+            new=new,
+        )
+    rates = {
+        "base_rate": found.share_units.score(judges.base.value),
+        "new_rate": found.share_units.score(judges.new.value),
+    }
+    names = {"base": base, "new": new, **rates}
+    return {
+        Verdict.BETTER: _("{new} agrees with people more than {base} does: {new_rate} against {base_rate}.", **names),
+        Verdict.WORSE: _("{new} agrees with people less than {base} does: {new_rate} against {base_rate}.", **names),
+        Verdict.UNRESOLVED: _(
+            "These grades cannot tell whether {new} or {base} agrees more with people: {new_rate} against {base_rate}.",
+            **names,
+        ),
+        None: _(
+            "No verdict on {new} against {base}: that takes a random sample of grades. "
+            "On these they agree with people by {new_rate} and {base_rate}.",
+            **names,
+        ),
+    }[judges.verdict]
 
 
 def _at_a_common_mix(found: Findings) -> str:
@@ -130,6 +166,12 @@ def _why_there_is_none(found: Findings) -> str:
 
 def _plain_verdict(found: Findings, verdict: Verdict) -> str:
     base, new = found.base_run.model, found.new_run.model
+    if JUDGE in found.varied:
+        return {
+            Verdict.BETTER: _("The new judge scores {model} better, which does not make it better.", model=new),
+            Verdict.WORSE: _("The new judge scores {model} worse, which does not make it worse.", model=new),
+            Verdict.UNRESOLVED: _("The two judges' scores of {model} cannot be told apart.", model=new),
+        }[verdict]
     if found.varied:
         names = {"model": new, "conditions": listed(found.varied)}
         return {

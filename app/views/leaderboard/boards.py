@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ...analysis.comparability import Group, group
 from ...analysis.cuts import Slicer, weighted
 from ...analysis.folding import fold_each, series_folded
+from ...analysis.grades import corrected
 from ...analysis.measurements import Measurement, measure
 from ...analysis.queries import AnalysisQuery
 from ...domain.errors import InputError, NotFound
@@ -88,6 +89,7 @@ def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
     metrics = metric_names(runs)
     metric = query.metric or metrics[0]
     measurements = [weighted(each, query) for each in _measured(tx, runs, metric, query)]
+    measurements = [corrected(tx, each) for each in measurements] if query.corrected else measurements
     slicer = Slicer(query.slice_by, query.slice) if query.slice else None
     # Whole runs are grouped, so that a slice cannot hide a difference in their questions.
     groups = group(measurements, query.waivers + saved_waivers(tx, runs[0].benchmark))

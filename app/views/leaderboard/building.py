@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...analysis.cuts import offered_slices
+from ...analysis.grades import have_grades
 from ...analysis.pass_at_k import offered_passes
 from ...domain.errors import NotFound
 from ...domain.language import _
@@ -24,6 +25,7 @@ def load_leaderboard(tx: Transaction, query: LeaderboardQuery) -> Inputs[BoardCo
     whole = [each for group, _cut in board.cut for each in group.members if each.run.id in shown]
     live = {"metrics": board.metrics, "without_metric": board.without_metric, "slices": offered_slices(whole)}
     live["pass_metrics"] = offered_passes([each.run for each in whole], whole[0].metric)
+    live["has_grades"] = have_grades(tx, whole)
     return Inputs(
         board.groups, BoardContext(benchmark=board.benchmark, metric=board.metric, left_out=board.left_out()), live
     )

@@ -121,7 +121,9 @@ class GroupView(BaseModel):
 
 def distinctions(groups: Sequence[GroupView]) -> list[dict[str, str]]:
     """For each group, its value of everything that keeps any of the groups apart, cut to the telling part."""
-    keys = in_display_order({key for group in groups for key in group.differing} - {"questions", "metric"})
+    keys = in_display_order(
+        {key for group in groups for key in group.differing} - {"questions", "metric", "correction"}
+    )
     columns = {key: excerpts([_values_text(group, key) for group in groups]) for key in keys}
     return [{key: texts[place] for key, texts in columns.items() if texts[place]} for place in range(len(groups))]
 

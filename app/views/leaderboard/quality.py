@@ -20,7 +20,7 @@ from ...store.texts import load_texts
 from ..inputs import BYTES_PER_ROW, Inputs, cached
 from .boards import BoardContext
 from .building import load_group, one_group
-from .query import GroupQuery
+from .query import AsJudgedQuery, GroupQuery
 from .standings import Standing
 from .view import OneGroupView
 
@@ -62,7 +62,7 @@ _KIND_WORDS = {
 }
 
 
-class QualityQuery(GroupQuery):
+class QualityQuery(GroupQuery, AsJudgedQuery):
     items: ItemKind = Field(ItemKind.REVERSED, description="Which items to list.")
     page: int = Field(1, ge=1, le=1_000_000)
     per_page: int = Field(50, ge=1, le=limits.ITEMS)

@@ -3,15 +3,15 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ...analysis.folding import FoldQuery
 from ...analysis.pairs import PairQuery
-from ...analysis.queries import AnalysisQuery, CutQuery, Name, ScopeQuery
+from ...analysis.queries import AnalysisQuery, CorrectionQuery, CutQuery, Name
 from ...domain.items import SUBJECT
 
 
-class LeaderboardQuery(FoldQuery, CutQuery, ScopeQuery, AnalysisQuery):
+class LeaderboardQuery(FoldQuery, CutQuery, CorrectionQuery, AnalysisQuery):
     benchmark: Name | None = Field(None, description="May be left out while only one is stored.")
     metric: Name | None = Field(None, description="By default, the headline metric of most runs.")
     simultaneous: bool = Field(False, description="Rank ranges that hold for the whole table, not only row by row.")
@@ -30,6 +30,15 @@ class LeaderboardQuery(FoldQuery, CutQuery, ScopeQuery, AnalysisQuery):
     def compare_params(self) -> dict[str, Any]:
         """What carries over to the comparison of two runs."""
         return self.carried_to(PairQuery)
+
+
+class AsJudgedQuery(LeaderboardQuery):
+    """For a page that rests on each item's score, which a sample of grades does not correct."""
+
+    @field_validator("corrected")
+    @classmethod
+    def _never(cls, _asked: bool) -> bool:
+        return False
 
 
 class GroupQuery(LeaderboardQuery):

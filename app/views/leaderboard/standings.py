@@ -22,10 +22,11 @@ from ...domain.conditions import value_text
 from ...domain.language import SOURCE_LANGUAGE, speaking
 from ...domain.notices import Notice, ranked
 from ...domain.notices.comparing import PROTOCOL_UNSTATED
+from ...domain.notices.judging import CORRECTION_CHANGES_RANKS
 from ...domain.notices.ranking import NOT_REWEIGHTED
 from ...domain.runs import Run
 from ...domain.units import Units
-from ...stats import Pairwise, level_with_first, outcomes, pairwise, rank_ranges
+from ...stats import Pairwise, RankRange, level_with_first, outcomes, pairwise, rank_ranges
 from .groups import GroupView, Row
 from .query import LeaderboardQuery
 
@@ -72,6 +73,9 @@ class Standing:
     @cached_property
     def doubts(self) -> list[Notice]:
         """The group's, and any that only its ranks can show."""
+        if self._as_judged:
+            # Nobody grades an attempt that errored, so only the judge's scores can show whether errors matter.
+            return self._as_judged.doubts
         runs = self.aligned.measurements
         if self.query.errors_fail or len(runs) < 2 or not any(each.errors for each in runs):
             return self.group.doubts
@@ -81,6 +85,25 @@ class Standing:
     @property
     def status(self) -> Status:
         return doubted(self.group.status, self.doubts)
+
+    @cached_property
+    def _as_judged(self) -> "Standing | None":
+        """None unless the group is corrected."""
+        members = self.group.members
+        judged = replace(self.group, members=[each.as_judged for each in members])
+        return Standing(judged, self.query) if members[0].is_corrected else None
+
+    @cached_property
+    def ranks(self) -> dict[str, RankRange]:
+        """By run id."""
+        return dict(zip((each.run.id for each in self.ranked), rank_ranges(self.outcomes), strict=True))
+
+    def _changed_by_correction(self) -> list[Notice]:
+        judged = self._as_judged
+        moved = [
+            each.run for each in self.ranked if judged and judged.ranks.get(each.run.id) != self.ranks[each.run.id]
+        ]
+        return [CORRECTION_CHANGES_RANKS(models=list(dict.fromkeys(run.model for run in moved)))] if moved else []
 
     @cached_property
     def _in_scope(self) -> dict[Measurement, Measurement]:
@@ -109,7 +132,7 @@ class Standing:
     def view(self, among: Sequence[Group] = ()) -> GroupView:
         """`among` are all the groups on the page, of which the first is the one to differ from."""
         shown, first = self.group, self.group.members[0]
-        notices = self.doubts + self.small_sample() + self._not_reweighted()
+        notices = self.doubts + self.small_sample() + self._not_reweighted() + self._changed_by_correction()
         if shown.source_bound and any(other.members[0].run.source != first.run.source for other in among):
             notices.append(PROTOCOL_UNSTATED())
         return GroupView(
@@ -137,8 +160,8 @@ class Standing:
             if notice := partial_notice(member, expected):
                 row.notices = [notice, *row.notices]
         if self.ranked:
-            for member, rank in zip(self.ranked, rank_ranges(self.outcomes), strict=True):
-                rows[member].rank = rank
+            for member in self.ranked:
+                rows[member].rank = self.ranks[member.run.id]
             for member in self.level_with_leader:
                 rows[member].level_with_leader = True
         return sorted(rows.values(), key=lambda row: row.rank is None)

@@ -16,7 +16,7 @@ from .groups import GroupView, captions, distinctions
 from .query import LeaderboardQuery
 
 # These keep groups apart too, but are no conditions.
-_BEYOND_WAIVERS = {"reported_by", "questions", "metric"}
+_BEYOND_WAIVERS = {"reported_by", "questions", "metric", "correction"}
 
 
 def can_join(key: str, values: Collection[ConditionValue | None]) -> bool:
@@ -69,6 +69,8 @@ class Leaderboard(BoardView):
     pass_metrics: list[str] = Field(default_factory=list)
     # How many of the benchmark's runs are on another metric's board only.
     without_metric: int = 0
+    # Whether `corrected` could change anything.
+    has_grades: bool = False
     groups: list[GroupView]
     # Each label's values, for `slice`.
     slices: dict[str, list[str]] = Field(default_factory=dict)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ...analysis.classes import class_notices, classes_of
 from ...analysis.comparability import Group
-from ...analysis.errored import check_errors, errors_decide, with_failures
+from ...analysis.errored import check_errors, check_pair_errors, errors_decide, with_failures
 from ...analysis.many_pairs import ManyResults, PairResult, compare_many
 from ...analysis.measurements import Measurement
-from ...analysis.narrower import direction_notices, on_these_items
+from ...analysis.narrower import by_the_judge_alone, correction_notices, direction_notices, on_these_items
 from ...analysis.pairs import Pair, Sides, pair_caveats, pair_of
 from ...analysis.scores import run_caveats
 from ...analysis.statuses import weakest
@@ -119,10 +119,13 @@ def _compared_row(row: RowContext, pair: Pair, result: PairResult, beside: _Besi
         pair.judged(each.difference, margin, each.difference_alone) for each in (result, beside.as_failures)
     )
     errors = check_errors(pair, found, failed if with_failures(pair) else None)
+    errors = check_pair_errors(pair, margin) if pair.is_corrected else errors
     alone = errors_decide(result.verdict_alone is not beside.as_failures.verdict_alone)
     assessment = pair.assessment.doubting(errors.doubts + alone + (beside.overall_doubts if errors.as_failures else []))
     notices = assessment.notices + row.notices + pair_caveats(pair, result.difference_alone)
-    notices += _beyond_the_verdict(pair, result.verdict, replace(query.inference, level=beside.corrected_level))
+    together = replace(query.inference, level=beside.corrected_level)
+    as_judged = by_the_judge_alone(pair, together)
+    notices += _beyond_the_verdict(pair, result.verdict, together) + correction_notices(pair, result.verdict, as_judged)
     for side, score in zip((pair.base, pair.new), pair.estimates, strict=True):
         notices += run_caveats(side, score)
     return ReportRow(
@@ -137,6 +140,7 @@ def _compared_row(row: RowContext, pair: Pair, result: PairResult, beside: _Besi
         margin=margin,
         margin_verdict=found.margin_verdict,
         errors_as_failures=errors.as_failures,
+        as_judged=as_judged,
         paired=pair.paired,
         base_units=units,
         new_units=Units.of(pair.new.metric),
@@ -153,7 +157,7 @@ def _compared_row(row: RowContext, pair: Pair, result: PairResult, beside: _Besi
 
 def _beyond_the_verdict(pair: Pair, found: Verdict | None, corrected: Inference) -> list[Notice]:
     notices = class_notices(classes_of(pair, corrected))
-    if found and not pair.paired and not pair.base.these_items:
+    if found and not (pair.paired or pair.base.these_items or pair.is_corrected):
         mixes = filter(None, (mix(pair, label) for label in slice_labels(pair)))
         notices += filter(None, (mix_notice(each, pair) for each in mixes))
     if found is not Verdict.UNRESOLVED:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from ...analysis.comparability import Group, WholeRuns, assess, group_key, partial_notice
 from ...analysis.expenses import ExpensePair, expenses_of, stored_mean
+from ...analysis.grades import corrected, have_grades
 from ...analysis.measurements import Measurement, measure, measure_or_headline
 from ...analysis.pairs import Sides, compared_metrics, cut_sides
 from ...analysis.pass_at_k import metric_named, offered_passes
@@ -89,7 +90,9 @@ def load_report(tx: Transaction, query: ReportQuery) -> Inputs[ReportContext]:
         notices.append(BASE_FILES_SKIPPED(count=base.files_skipped))
     base_label, new_label = labels_of(base, new)
     context = ReportContext(base_label=base_label, new_label=new_label, rows=rows, notices=notices)
-    return Inputs(groups, context, {"pass_metrics": offered_passes(each.members[0].run for each in groups)})
+    shown = [each.members[0] for each in groups]
+    live = {"pass_metrics": offered_passes(each.run for each in shown), "has_grades": have_grades(tx, shown)}
+    return Inputs(groups, context, live)
 
 
 def _candidates(of_base: Sequence[Run], of_new: Sequence[Run]) -> tuple[list[Run], list[Run]]:
@@ -125,7 +128,7 @@ def _newest_comparable(
             measure_or_headline(tx, run, its.name, query.errors_fail)
             for run, its in zip((base, new), metrics, strict=True)
         )
-        return cut_sides(one, other, query.pair_query(base.id, new.id, metric), saved, peers)
+        return cut_sides(one, other, query.pair_query(base.id, new.id, metric), saved, peers, partial(corrected, tx))
 
     if len(of_base) + len(of_new) > 2:
         for base, new in _likely_pairs(of_base, of_new, metric, [*query.waivers, *saved], query):

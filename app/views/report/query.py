@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from ...analysis.pairs import PairQuery
-from ...analysis.queries import MOST_NAMES, BenchmarksQuery, ConditionKeys, ScopeQuery
+from ...analysis.queries import MOST_NAMES, BenchmarksQuery, ConditionKeys, CorrectionQuery
 from ...domain import limits
 from ...domain.errors import InputError
 from ...domain.language import _
@@ -31,7 +31,7 @@ class Margin(NamedTuple):
     is_percent: bool
 
 
-class ReportQuery(ScopeQuery, BenchmarksQuery):
+class ReportQuery(CorrectionQuery, BenchmarksQuery):
     base: Side = Field(description="A model's name, `upload:ID`, `baseline:NAME` or `series:NAME@STEP`.")
     new: Side = Field(description="The side in question, written the same way.")
     margin: Margins = Field(
@@ -61,7 +61,7 @@ class ReportQuery(ScopeQuery, BenchmarksQuery):
         return float(f"{margin.number / 100 * whole:.12g}")
 
     def pair_query(self, base_run: str, new_run: str, metric: str | None) -> PairQuery:
-        names = ("level", "method", "scope", "errors", "waive", "reason", "vary", "tag")
+        names = ("level", "method", "scope", "errors", "corrected", "waive", "reason", "vary", "tag")
         shared = {name: getattr(self, name) for name in names}
         return PairQuery(base=base_run, new=new_run, metric=metric, **shared)
 

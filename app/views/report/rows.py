@@ -42,6 +42,8 @@ class ReportRow(BaseModel):
     margin_verdict: MarginVerdict | None = None
     # With the attempts that errored counted as failures, where they were left out.
     errors_as_failures: Judgement | None = None
+    # By the judge's scores alone, where these are corrected.
+    as_judged: Judgement | None = None
     paired: bool = False
     # Each side's own, as an invalid pair may differ in them.
     base_units: Units | None = None

@@ -8,6 +8,7 @@ from ...analysis.sentences import status_meaning
 from ...analysis.statuses import Status
 from ...domain.conditions import in_display_order
 from ...domain.estimates import Estimate
+from ...domain.grades import CORRECTION, JUDGE
 from ...domain.language import _
 from ...domain.notices import Notice, NoticeKind, Severity
 from ...domain.notices.changes import (
@@ -18,6 +19,7 @@ from ...domain.notices.changes import (
     RESOLVED_ON_THESE_ITEMS,
 )
 from ...domain.notices.comparing import UNKNOWN_CONDITIONS
+from ...domain.notices.judging import CORRECTION_CHANGES_VERDICT, JUDGE_VARIED
 from ...domain.units import Units, level_text
 from ...domain.waivers import Waiver
 from ...stats import Verdict
@@ -64,6 +66,8 @@ class Report(View):
     notices: list[Notice]
     # The usual pass@k and pass^k, which `metric` can name.
     pass_metrics: list[str] = Field(default_factory=list)
+    # Whether `corrected` could change anything.
+    has_grades: bool = False
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -85,6 +89,10 @@ class Report(View):
             others.append(_("The gap depends on a different mix of items on: {names}.", names=mixed))
         if missing := self._rows_with(CLASS_WORSE):
             others.append(_("The recall of a class fell on: {names}.", names=missing))
+        if changed := self._rows_with(CORRECTION_CHANGES_VERDICT):
+            others.append(_("The correction by human grades changed the verdict on: {names}.", names=changed))
+        if rejudged := self._rows_with(JUDGE_VARIED):
+            others.append(_("The judge differs, so the change is not the model's, on: {names}.", names=rejudged))
         return [self.status.qualified(first), *others]
 
     def _rows_with(self, *kinds: NoticeKind) -> str:
@@ -151,13 +159,14 @@ class Report(View):
     @property
     def open_keys(self) -> list[str]:
         """The conditions and settings that differ or are unknown in some row."""
-        return in_display_order({key for row in self.rows for key in (*row.differing, *row.unknown, *row.settings)})
+        keys = {key for row in self.rows for key in (*row.differing, *row.unknown, *row.settings)}
+        return in_display_order(keys - {CORRECTION})
 
     @property
     def keys_to_vary(self) -> list[str]:
         """Only between two uploads of one model can a condition be the thing under test."""
         differing = {key for row in self.rows for key in row.differing} if self.base_label == self.new_label else set()
-        return in_display_order(differing | set(self.query.vary))
+        return in_display_order(differing - {CORRECTION, JUDGE} | set(self.query.vary))
 
     @property
     def varied(self) -> list[str]:

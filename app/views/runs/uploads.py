@@ -36,9 +36,8 @@ class UploadSummary(Upload):
 
     @property
     def can_undo(self) -> bool:
-        return not self.undone_at and any(
-            each in self.outcomes for each in (Outcome.ADD, Outcome.RESTORE, Outcome.RESTATE)
-        )
+        changed_runs = any(each in self.outcomes for each in (Outcome.ADD, Outcome.RESTORE, Outcome.RESTATE))
+        return not self.undone_at and bool(changed_runs or self.grades)
 
 
 class UploadPage(BaseModel):

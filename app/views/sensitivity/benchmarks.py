@@ -13,7 +13,7 @@ from ...domain.language import _
 from ...store.database import Transaction
 from ..inputs import Inputs, live_view
 from ..leaderboard.boards import BoardContext, load_board
-from ..leaderboard.query import LeaderboardQuery
+from ..leaderboard.query import AsJudgedQuery
 from ..leaderboard.standings import Standing
 from ..leaderboard.view import BoardView
 from .effects import Effects, effects, linked
@@ -21,7 +21,7 @@ from .effects import Effects, effects, linked
 LISTED_AT_MOST = 100
 
 
-class SensitivityQuery(LeaderboardQuery):
+class SensitivityQuery(AsJudgedQuery):
     pass
 
 

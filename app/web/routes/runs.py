@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from ...store.runs import get_run
+from ...views.judges.view import JudgeQuery, judge_view
 from ...views.runs.detail import RunDetail, RunQuery, run_detail
 from ...views.runs.items import ItemList, ItemQuery, ItemsQuery, RunItem, item_list, run_item
 from ...views.runs.listing import RunListQuery, benchmark_names, offered_tags, run_page
@@ -47,7 +48,10 @@ def one_run_page(request: Request, tx: Snapshot, run_id: str, query: Annotated[I
     run = get_run(tx, run_id)
     view = run_detail(tx, run, query)
     axis = Axis.around(each.score for each in view.slices)
-    return render(request, "pages/run.html", view=view, items=item_list(tx, run, query), query=query, axis=axis)
+    of_judge = JudgeQuery(metric=view.metric, level=query.level, method=query.method)
+    judge = judge_view(tx, run, of_judge) if (metric := run.metric(view.metric)) and metric.per_item else None
+    shown = {"view": view, "items": item_list(tx, run, query), "judge": judge, "has_texts": run.has_texts}
+    return render(request, "pages/run.html", query=query, axis=axis, **shown)
 
 
 @router.get("/api/v1/runs/{run_id}")

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from ....domain.conditions import SUBJECT_WEIGHTED
 from ....domain.errors import AnswerNeeded
+from ....domain.grades import names_a_judge
 from ....domain.language import _
 from ....domain.metrics import NOT_A_SHARE, UNIT, Bounds, MetricKind
 from ....domain.notices import Notice
@@ -23,7 +24,6 @@ from .entry import Entry
 from .questions import count_or_percentage, count_question, percent_or_rating, stray_question
 
 HIGHEST_RATING = 10
-_NO_JUDGE = ("n/a", "none", "no", "false", "없음")
 _SAYS_JUDGED = re.compile(r"judge|rating|(?<![a-z])elo(?![a-z])|평점", re.IGNORECASE)
 # These lie in 0 to 1, but are no share of items passed.
 _SAYS_GRADED = re.compile(
@@ -120,7 +120,7 @@ class _Group:
 
     def _known(self, entry: Entry) -> KnownMetric | None:
         judge = entry.conditions.get("judge", self.options.conditions.get("judge", "n/a"))
-        is_judged = str(judge).casefold() not in _NO_JUDGE or bool(_SAYS_JUDGED.search(entry.metric))
+        is_judged = names_a_judge(judge) or bool(_SAYS_JUDGED.search(entry.metric))
         # Whoever passed the items, 45 of 50 is a count of them.
         is_judged = is_judged and not (entry.cell.out_of and entry.cell.out_of == entry.n)
         return self.known or (KnownMetric(MetricKind.GRADED, None) if is_judged else None)

@@ -44,6 +44,7 @@ from ..layout import MODELS_IN_COLUMNS, Layout
 from ..points import POINT_ROLES
 from ..vocabulary import without_role, word_of
 from .classes import class_recalls
+from .grades import add_grades, grade_columns
 from .ids import identify
 from .meanings import meanings_of
 from .repeats import are_identical, from_counts
@@ -73,6 +74,7 @@ class BenchmarkRows:
         self.conditions = {key: self._normalised(key, column) for key, column in condition_columns(layout).items()}
         self.surrounding = {key: str(value) for key, value in context.surrounding_conditions(layout).items()}
         self.scores = row_scores(layout)
+        self.grades = grade_columns(layout)
         self.errored = errored(layout)
         self.means_of_repeats: set[str] = set()
         self.groups = self._group_runs()
@@ -218,6 +220,7 @@ class BenchmarkRows:
         run.items = self.item_sets.at(rows[firsts])
         run.cluster = CLUSTER if CLUSTER in run.items.labels else None
         is_counted = bool(self.layout.one("successes"))
+        with_rows = []
         for part in parts:
             keys = (ids[part],) if self.repeat_order is None else (self.repeat_order[part], ids[part])
             ordered = part[np.lexsort(keys)]
@@ -225,6 +228,7 @@ class BenchmarkRows:
             for scores in columns:
                 metric = self._metric(scores, ordered)
                 metric.scores = ItemScores(scores.values[ordered], attempts)
+                with_rows.append((metric, part))
                 metric.classes = class_recalls(self.layout, ordered, ids, scores.values)
                 weighted = None if self.weights is None else weighted_mean(metric, self.weights[ordered])
                 if scores.attempts is not None:
@@ -233,6 +237,7 @@ class BenchmarkRows:
                 run.metrics += [weighted, replace(metric, name=f"{metric.name} (unweighted)")] if weighted else [metric]
             if part is parts[0]:
                 run.texts = self.item_sets.texts(ordered)
+        add_grades(with_rows, self.grades, self.identified.ids)
         name, first = next((metric.name, metric.scores) for metric in run.metrics if metric.scores is not None)
         return None if name in self.means_of_repeats or is_counted else first.repeats
 
@@ -240,6 +245,8 @@ class BenchmarkRows:
         """Without ids, only the mean can be kept."""
         if self.weights is not None and np.nanmin(self.weights) < np.nanmax(self.weights):
             raise InputError(_("Weights need an id for each item. Add an item_id column."), field="item_id")
+        if self.layout.all("human"):
+            raise InputError(_("Human grades need an id for each item. Add an item_id column."), field="item_id")
         run.notices.append(NO_ITEM_IDS())
         repeat, subject = self.layout.one("repeat"), self.layout.one("subject")
         repeats = len(np.unique(repeat.codes[parts[0]])) if repeat else 1

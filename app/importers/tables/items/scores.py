@@ -46,7 +46,7 @@ class RowScores:
 def row_scores(layout: Layout) -> list[RowScores]:
     target, prediction = layout.one("target"), layout.one("prediction")
     if columns := [column for column in layout.all("score") if column.filled or not (target and prediction)]:
-        scores = [_from_cells(column, layout) for column in columns]
+        scores = [from_cells(column, layout) for column in columns]
         if (tops := layout.one("max_score")) is not None:
             scores = [each if _is_named(each, layout) else _out_of(each, tops, layout) for each in scores]
         return scores if layout.shape == MODELS_IN_COLUMNS else _as_metrics(scores, columns)
@@ -161,7 +161,7 @@ def _standing(metric: str | None) -> int:
     return 0 if metric is None else 1 if known is None else 0 if known.bounds else 2
 
 
-def _from_cells(column: Column, layout: Layout) -> RowScores:
+def from_cells(column: Column, layout: Layout) -> RowScores:
     values, as_fraction = np.full(len(column.values), np.nan), np.zeros(len(column.values), dtype=np.bool_)
     first_lines = np.empty(len(column.values), dtype=np.int64)
     first_lines[column.codes[::-1]] = layout.table.lines[::-1]

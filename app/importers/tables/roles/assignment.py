@@ -9,6 +9,7 @@ from .guesses import guess_role, holds, holds_item_scores, is_count, is_outcome
 
 _SHARED_ROLES = {
     "score",
+    "human",
     "stderr",
     "n",
     "label",

@@ -9,10 +9,11 @@ from ..layout import Layout
 from ..vocabulary import ROLES
 from .aggregates import guess_aggregate_roles
 from .assignment import RoleAssignment
+from .grades import find_grade_columns
 from .items import guess_item_roles, is_per_item
 from .points import find_point_columns
 
-_NUMERIC_ROLES = ("score", "stderr", "plus_minus", "cost")
+_NUMERIC_ROLES = ("score", "human", "stderr", "plus_minus", "cost")
 
 
 def understand(table: Table, options: ImportOptions) -> Layout:
@@ -21,6 +22,7 @@ def understand(table: Table, options: ImportOptions) -> Layout:
     per_item = is_per_item(roles)
     find_point_columns(roles, per_item, bool(options.get("model")))
     if per_item:
+        find_grade_columns(roles)
         shape, undecided = guess_item_roles(roles, options)
     else:
         shape, undecided = guess_aggregate_roles(roles, options)

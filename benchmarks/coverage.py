@@ -16,10 +16,11 @@ from numpy.random import Generator
 from scipy import special
 
 from app import stats
+from app.domain.items import Floats
 from app.domain.method_changes import methods_of_1_0
 from app.stats import Inference, Proportion
 
-from . import series
+from . import judges, series
 from .designs import SIMULATIONS, SIZES, Measure, Trial, difficulties, pass_fail
 from .hard_settings import HARD_SETTINGS, UNTUNED
 from .plans import PLANS, planned_power
@@ -163,12 +164,30 @@ def print_series(replicates: int) -> None:
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
+def _least_and_mean(settings: Floats) -> str:
+    return " | ".join(f"{_percent(each.min())} / {_percent(each.mean())}" for each in settings.T)
+
+
+def print_judges(replicates: int) -> None:
+    _print_table("Grades", "Coverage, least / mean", "Normal interval", "The judge's score alone")
+    for name, design in judges.DESIGNS.items():
+        print(f"| {name} | {_least_and_mean(judges.judge_settings(design, replicates))} |", flush=True)
+
+
+def print_votes(replicates: int) -> None:
+    _print_table("Prompts", "Ratings' coverage, least / mean", "Votes taken as independent", "Win rate's coverage")
+    for prompts in judges.PROMPTS:
+        print(f"| {prompts} | {_least_and_mean(judges.vote_settings(prompts, replicates))} |", flush=True)
+
+
 TABLES = {
     "designs": print_designs,
     "hard": print_hard_settings,
     "untuned": print_untuned,
     "plans": print_plans,
     "series": print_series,
+    "judges": print_judges,
+    "votes": print_votes,
 }
 
 

@@ -78,6 +78,11 @@ class Bench:
         log = inputs.inspect_log(self.folder / "large.eval", ITEMS)
         return log, float(subprocess.check_output([self.python, REFERENCES / "read_inspect_log.py", log]))
 
+    @cached_property
+    def votes(self) -> tuple[Path, float]:
+        table = inputs.vote_table(self.folder / "votes.csv", 1_000_000, 200)
+        return table, process_seconds(self.python, REFERENCES / "arena_ratings.py", table)
+
     @contextmanager
     def fresh(self) -> Iterator[Server]:
         with fresh_database(self.postgres_url) as url, serving(url) as server:
@@ -207,11 +212,22 @@ def studies(bench: Bench) -> Iterator[Figure]:
     yield bench.in_b("A series of 100 × 20 such runs, first view", curves, 1)
 
 
+def votes(bench: Bench) -> Iterator[Figure]:
+    (table, reference), rounds = bench.votes, []
+    for _round in range(ROUNDS):
+        with bench.fresh() as server:
+            rounds.append((server.upload([table])[0] + server.get("/votes"), server.megabytes()))
+    took, memory = map(median, zip(*rounds, strict=True))
+    rule = f"⅒ of arena-rank's {reference:.1f} s"
+    yield Figure("A million votes on 200 models, from file to ratings", took, "s", reference / 10, rule)
+    yield Figure("… peak memory", memory, "MB", 600)
+
+
 def help_text(bench: Bench) -> Iterator[Figure]:
     yield bench.in_b("`evalmargin --help`", process_seconds(EVALMARGIN, "--help"), 0.3)
 
 
-WORK = {work.__name__: work for work in (tables, pages, harness_files, many_runs, studies, help_text)}
+WORK = {work.__name__: work for work in (tables, pages, harness_files, many_runs, studies, votes, help_text)}
 
 
 def amount(value: float, unit: str) -> str:

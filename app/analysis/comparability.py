@@ -209,7 +209,7 @@ class Group:
     @cached_property
     def _waived_by_a_person(self) -> list[str]:
         varying = {key: values for key, values in self.values.items() if len(values) > 1 or values == [None]}
-        return [key for key, values in varying.items() if _joined(key, values[0], self.offered_waivers)]
+        return [key for key, values in varying.items() if joined_values(key, values[0], self.offered_waivers)]
 
     @property
     def waivers(self) -> list[Waiver]:
@@ -246,8 +246,8 @@ class Group:
         apart = [
             key
             for key in keys
-            if _counted_as(key, mine.conditions.get(key), self.offered_waivers)
-            != _counted_as(key, theirs.conditions.get(key), self.offered_waivers)
+            if counted_as(key, mine.conditions.get(key), self.offered_waivers)
+            != counted_as(key, theirs.conditions.get(key), self.offered_waivers)
             or (key == "aggregation" and _mixes_weightings(mine, theirs))
         ]
         if (self.source_bound or other.source_bound) and mine.run.source != theirs.run.source:
@@ -272,7 +272,7 @@ def group_key(run: Run, metric: Metric, waivers: Sequence[Waiver] = ()) -> Hasha
     """Equal for runs with identical conditions, counting unknown as a value of its own."""
     conditions = run.conditions_of(metric)
     keys = {*conditions, *(waiver.key for waiver in waivers)}
-    counted = {(key, _counted_as(key, conditions.get(key), waivers)) for key in keys}
+    counted = {(key, counted_as(key, conditions.get(key), waivers)) for key in keys}
     return run.benchmark, metric.name, frozenset(counted), None if run.protocol_stated else run.source
 
 
@@ -360,7 +360,7 @@ def _paired(
         state = ConditionState.SAME
     elif key in vary:
         state = ConditionState.VARIED
-    elif _joined(key, one, waivers) and _joined(key, one, waivers) == _joined(key, other, waivers):
+    elif joined_values(key, one, waivers) and joined_values(key, one, waivers) == joined_values(key, other, waivers):
         state = ConditionState.WAIVED
     else:
         state = ConditionState.UNKNOWN if None in shown else ConditionState.DIFFERS
@@ -376,7 +376,7 @@ def _shown(key: str, side: Measurement, other: Measurement) -> ConditionValue | 
     return side.conditions.get(key, NOT_SET if is_written and was_searched else None)
 
 
-def _joined(key: str, value: ConditionValue | None, waivers: Sequence[Waiver]) -> frozenset[Hashable] | None:
+def joined_values(key: str, value: ConditionValue | None, waivers: Sequence[Waiver]) -> frozenset[Hashable] | None:
     """The values that waivers count as the same as this one, or None if no waiver covers it."""
     lists = [waiver.values for waiver in waivers if waiver.key == key and can_waive(key, value)]
     if None in lists:
@@ -388,8 +388,8 @@ def _joined(key: str, value: ConditionValue | None, waivers: Sequence[Waiver]) -
     return frozenset(joined) if len(joined) > 1 else None
 
 
-def _counted_as(key: str, value: ConditionValue | None, waivers: Sequence[Waiver]) -> Hashable:
-    return (waivers and _joined(key, value, waivers)) or as_compared(key, value)
+def counted_as(key: str, value: ConditionValue | None, waivers: Sequence[Waiver]) -> Hashable:
+    return (waivers and joined_values(key, value, waivers)) or as_compared(key, value)
 
 
 def _same_scale(one: Measurement, other: Measurement) -> bool:

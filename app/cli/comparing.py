@@ -61,7 +61,15 @@ def compare(
     from .file_comparison import Side, compare_files
     from .views import fetch_view, print_view, query_of
 
-    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "corrected": corrected, "waive": waive, "reason": reason}
+    analysis = {
+        "level": level,
+        "method": method,
+        "scope": scope,
+        "errors": errors,
+        "corrected": corrected,
+        "waive": waive,
+        "reason": reason,
+    }
     query = query_of(CompareQuery, base="base", new="new", metric=metric, vary=vary, margin=margin, **analysis)
     if Path(base).exists() or Path(new).exists():
         view = compare_files(Side(base, base_model), Side(new, new_model), benchmark, answers or [], query)

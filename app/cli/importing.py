@@ -31,7 +31,8 @@ def import_(
     if json:
         print(imported.model_dump_json(indent=2))
         return
-    print_runs(_("Stored runs"), imported.runs)
+    if imported.runs:
+        print_runs(_("Stored runs"), imported.runs)
     of_runs = [notice for run in imported.runs for notice in run.notices if notice.severity is not Severity.INFO]
     print_notes([f"{notice.code}: {notice.message}" for notice in ranked(imported.notices + of_runs)])
 

@@ -47,7 +47,15 @@ def leaderboard(
     from ..views.leaderboard import LeaderboardQuery
     from .views import fetch_view, print_view, query_of
 
-    analysis = {"level": level, "method": method, "scope": scope, "errors": errors, "corrected": corrected, "waive": waive, "reason": reason}
+    analysis = {
+        "level": level,
+        "method": method,
+        "scope": scope,
+        "errors": errors,
+        "corrected": corrected,
+        "waive": waive,
+        "reason": reason,
+    }
     query = query_of(LeaderboardQuery, benchmark=name or benchmark, metric=metric, tag=tags, unfold=unfold, **analysis)
     print_view(fetch_view("leaderboard", query, server, token), chosen_format(output, json, markdown))
 

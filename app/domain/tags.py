@@ -59,6 +59,9 @@ class TagFilter:
             by_key.setdefault(tag_key(key, "tag"), []).extend(filter(None, map(clean_name, value)))
         return cls(tuple((key, tuple(dict.fromkeys(values))) for key, values in by_key.items()))
 
+    def admits(self, tags: Tags) -> bool:
+        return all(key in tags and (not values or tags[key] in values) for key, values in self.wanted)
+
     @property
     def pairs(self) -> tuple[str, ...]:
         return tuple(pair for key, values in self.wanted for pair in [f"{key}:{each}" for each in values] or [key])

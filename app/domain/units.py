@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from .estimates import Estimate, Method
 from .language import N_, _
-from .metrics import Bounds, Metric, MetricKind
+from .metrics import UNIT, Bounds, Metric, MetricKind
 
 MISSING = "–"
 MOST_EXTRA_DECIMALS = 4
@@ -96,6 +96,10 @@ class Units(BaseModel):
 
     def change_interval(self, estimate: Estimate) -> str:
         return _span(estimate, self.number(estimate.low, signed=True), self.number(estimate.high, signed=True))
+
+
+# For a share that is no metric of a run, such as an agreement or a win rate.
+SHARE = Units(metric="share", kind=MetricKind.PROPORTION, bounds=UNIT, higher_is_better=True)
 
 
 def fixed(value: float, decimals: int, signed: bool = False, landmarks: tuple[float, ...] = (0,)) -> str:

@@ -19,6 +19,13 @@ class Outcome(StrEnum):
     REPLACED = "replaced"
 
 
+class UploadedVotes(BaseModel):
+    benchmark: str
+    added: int
+    # Those that were stored already.
+    stored: int
+
+
 class Upload(BaseModel):
     id: str
     created_at: datetime
@@ -29,5 +36,6 @@ class Upload(BaseModel):
     files_skipped: int = 0
     # How many human grades it added or changed.
     grades: int = 0
+    votes: list[UploadedVotes] = []
     undone_at: datetime | None = None
     undone_by: str | None = None

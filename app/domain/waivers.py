@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from .conditions import ConditionValue
 from .runs import Run
+from .votes import VoteBatch
 
 
 class Waiver(BaseModel):
@@ -25,7 +26,7 @@ class Waiver(BaseModel):
     pipeline: str | None = None
 
 
-def pipeline_waivers(runs: Sequence[Run], keys: Iterable[str]) -> list[Waiver]:
+def pipeline_waivers(runs: Sequence[Run | VoteBatch], keys: Iterable[str]) -> list[Waiver]:
     """`keys` are unknown in all of the runs."""
     name, *others = {run.pipeline for run in runs}
     if others or name is None:

@@ -25,6 +25,7 @@ from .lm_eval import LM_EVAL
 from .mt_bench import MT_BENCH
 from .mteb import MTEB
 from .opencompass import OPENCOMPASS
+from .pairwise import ALPACA_EVAL, ARENA_HARD, MT_BENCH_PAIRWISE
 from .parsed import ParsedRun
 from .promptfoo import PROMPTFOO
 from .reading import Format, Reading
@@ -49,6 +50,9 @@ FORMATS: list[Format] = [
     TERMINAL_BENCH,
     TAU_BENCH,
     MT_BENCH,
+    MT_BENCH_PAIRWISE,
+    ALPACA_EVAL,
+    ARENA_HARD,
     BFCL,
     MTEB,
     LIVECODEBENCH,

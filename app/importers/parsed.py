@@ -8,6 +8,7 @@ from ..domain.metrics import UNIT, Aggregate, Bounds, MetricKind
 from ..domain.notices import Notice
 from ..domain.series import Step
 from ..domain.texts import TextChunk
+from ..domain.votes import Votes
 from .files import InputFile
 
 UNNAMED_METRIC = "score"
@@ -45,6 +46,20 @@ class ParsedMetric:
     classes: dict[str, Aggregate] = field(default_factory=dict)
     # People's grades, by rater and item id.
     grades: dict[str, dict[str, float]] = field(default_factory=dict)
+
+
+@dataclass
+class ParsedVotes:
+    """One file's votes on one benchmark, under one set of conditions."""
+
+    votes: Votes
+    file: InputFile
+    # None where the file's content does not name it.
+    benchmark: str | None
+    conditions: dict[str, object]
+    # Whether the first model is the one whose answer the voter saw first.
+    ordered: bool = True
+    notices: list[Notice] = field(default_factory=list)
 
 
 @dataclass

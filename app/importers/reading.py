@@ -11,7 +11,7 @@ from ..domain.notices import Notice
 from ..domain.notices.importing import FILE_SKIPPED
 from ..domain.options import ImportOptions
 from .files import InputFile
-from .parsed import ParsedRun
+from .parsed import ParsedRun, ParsedVotes
 from .recorded import without_secrets
 
 logger = logging.getLogger(__name__)
@@ -56,6 +56,7 @@ class Reading:
     # Told of each file as its reading starts.
     on_file: Callable[[InputFile], None] = lambda file: None
     runs: list[ParsedRun] = field(default_factory=list)
+    votes: list[ParsedVotes] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     tables: list[TableReading] = field(default_factory=list)
@@ -74,17 +75,14 @@ class Reading:
 
         An error's message gives the place and the remedy; the file's name is added here.
         """
-        kept = len(self.runs)
         try:
-            yield
+            with self._all_or_none():
+                yield
         except AnswerNeeded as error:
-            del self.runs[kept:]
             self.questions.append(Question(file.name, error.field or "", str(error)))
         except InputError as error:
-            del self.runs[kept:]
             self.skip(file, str(error))
         except _MALFORMED as error:
-            del self.runs[kept:]
             logger.exception("Reading %r failed", without_secrets(file.name))
             detail = f"{type(error).__name__}: {str(error)[:80]}"
             reason = _(
@@ -93,6 +91,15 @@ class Reading:
                 detail=detail,
             )
             self.skip(file, reason)
+
+    @contextmanager
+    def _all_or_none(self) -> Iterator[None]:
+        runs, votes = len(self.runs), len(self.votes)
+        try:
+            yield
+        except Exception:
+            del self.runs[runs:], self.votes[votes:]
+            raise
 
 
 @dataclass(frozen=True)

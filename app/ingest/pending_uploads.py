@@ -62,13 +62,16 @@ class Checked:
     def outline(self) -> str:
         """Which runs there are. A last answer can change that, and then a person must look again before saving."""
         return digest(
-            self.prepared.numbering, [each.number for each in self.prepared.incoming], len(self.prepared.completions)
+            self.prepared.numbering,
+            [each.number for each in self.prepared.incoming],
+            len(self.prepared.completions),
+            len(self.prepared.votes),
         )
 
     @property
     def can_save(self) -> bool:
         prepared = self.prepared
-        return bool(prepared.incoming or prepared.completions) and not (prepared.questions or self.errors)
+        return not (prepared.is_empty or prepared.questions or self.errors)
 
 
 class PendingUpload:
@@ -129,7 +132,12 @@ class PendingUpload:
             benchmarks = dict(Counter(run.benchmark for run in saved.runs))
             notices = ranked(saved.notices)[:NOTICES_ON_A_RECEIPT]
             receipt = Receipt(
-                upload=saved.upload, added=saved.added, benchmarks=benchmarks, outcomes=saved.outcomes, notices=notices
+                upload=saved.upload,
+                votes=saved.votes,
+                added=saved.added,
+                benchmarks=benchmarks,
+                outcomes=saved.outcomes,
+                notices=notices,
             )
             add_receipt(tx, self.stage.id, receipt)
         self.stage.discard()

@@ -38,6 +38,7 @@ from .records.points import step_in_path
 from .records.readings import run_reading
 from .remembering import Answers, Memory, answers_to_remember
 from .saving import late_samples
+from .votes.arriving import ArrivingVotes, arriving_votes
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Prepared:
     numbering: str = ""
     # Stored runs, under their own ids, with the per-item scores that came for them.
     completions: list[Incoming] = field(default_factory=list)
+    votes: list[ArrivingVotes] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     tables: list[TableReading] = field(default_factory=list)
@@ -66,12 +68,16 @@ class Prepared:
     def runs(self) -> list[RunData]:
         return [each.data for each in self.incoming]
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.incoming or self.completions or self.votes)
+
     def require_complete(self) -> None:
         """Refuse an import that has an open question, or nothing to store."""
         if self.questions:
             asked = dict.fromkeys(f"{question.file}: {question.message}" for question in self.questions)
             raise AnswerNeeded("\n".join(map(without_secrets, asked)), field=self.questions[0].option)
-        if not self.incoming and not self.completions:
+        if self.is_empty:
             reasons = dict.fromkeys(notice.message for notice in self.notices)
             raise InputError("\n".join([_("No results were found, so nothing was stored."), *reasons]), field="files")
 
@@ -112,11 +118,16 @@ def apply_options(found: Reading, delivery: Delivery, stored: Stored) -> Prepare
             failed.remove(file)
     # A file is stored whole or not at all.
     prepared.incoming = _each_once([each for file, each in made if file not in failed])
+    prepared.votes = arriving_votes(reading, delivery)
     prepared.numbering = digest([(each.files[0].name, each.model, each.benchmark) for each in unclaimed])
     kept = [parsed for parsed in unclaimed if parsed.files[0] not in failed]
     prepared.answers_to_remember = answers_to_remember(reading.tables, kept, reading.options)
     prepared.notices += (
         _on_names(prepared.incoming)
+        + [
+            NAMES_ALIKE(names=each)
+            for each in alike(sorted({name for its in prepared.votes for name in its.batch.models}))
+        ]
         + _on_grades(prepared.incoming, reading.options)
         + _on_own_conditions(reading.options)
     )

@@ -11,15 +11,15 @@ from ..domain.notices import Notice
 from ..domain.notices.tables import CONDITIONS_FROM_TITLE
 from ..domain.options import ImportOptions, is_condition, is_label
 from ..importers.files import InputFile
-from ..importers.parsed import ParsedRun
+from ..importers.parsed import ParsedRun, ParsedVotes
 from ..importers.reading import Question, Reading, TableReading
 from ..settings import VERSION
 from .importing import Import
 from .prepare import read
 from .remembering import Answers, Memory
 
-# The conditions that importers look at: they bear on what kind of number a table's score is.
-_READ_BY_IMPORTERS = ("judge", "aggregation")
+# The conditions that importers look at: they bear on what kind of number a table's score is, or name a vote's model.
+_READ_BY_IMPORTERS = ("judge", "aggregation", "baseline")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class _Kept:
     options: ImportOptions
     recalled: dict[str, Answers]
     runs: list[ParsedRun]
+    votes: list[ParsedVotes]
     notices: list[Notice]
     questions: list[Question]
     tables: list[TableReading]
@@ -72,7 +73,7 @@ def reading_of(
         with (unfinished := place.with_suffix(".part")).open("wb") as stream:
             pickle.dump(kept, stream, pickle.HIGHEST_PROTOCOL)
         unfinished.replace(place)
-    reading = Reading(importing.options, runs=kept.runs, notices=kept.notices)
+    reading = Reading(importing.options, runs=kept.runs, votes=kept.votes, notices=kept.notices)
     return replace(reading, questions=kept.questions, tables=kept.tables)
 
 
@@ -86,7 +87,7 @@ def _read(importing: Import, files: Sequence[InputFile], scratch: Path, on_file:
             _digests = [file.source for file in run.files], run.items and run.items.digest
     finally:
         shutil.rmtree(scratch)
-    found = (reading.runs, reading.notices, reading.questions, reading.tables)
+    found = (reading.runs, reading.votes, reading.notices, reading.questions, reading.tables)
     return _Kept((VERSION, current_language.get()), importing.options, memory.seen, *found)
 
 

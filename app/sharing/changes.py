@@ -9,7 +9,10 @@ from pydantic import BaseModel
 from ..domain.runs import Run
 from ..domain.text import digest
 from ..store.database import Transaction
+from ..store.grades import grade_values
 from ..store.runs import get_runs
+from ..store.votes import batches_in_use
+from ..views.view import View
 from .provenance import SharedRun, neighbours
 
 
@@ -20,6 +23,8 @@ class StoredThen(BaseModel):
     other_ids: list[str]
     # Those whose scores the share holds without their names.
     anonymous_ids: list[str] = []
+    # Of the human grades or the votes behind the page, if it has any.
+    verdicts: str | None = None
 
 
 class RunChange(BaseModel):
@@ -33,13 +38,23 @@ class RunChange(BaseModel):
     superseded_by: int
 
 
-def stored_then(runs: Sequence[Run], others: Sequence[Run], held: Set[str]) -> StoredThen:
+def stored_then(runs: Sequence[Run], others: Sequence[Run], held: Set[str], verdicts: str | None) -> StoredThen:
     models = {run.model for run in runs}
     return StoredThen(
         states={run.id: _state(run) for run in runs},
         other_ids=[run.id for run in others if run.model in models],
         anonymous_ids=sorted(held - {run.id for run in runs}),
+        verdicts=verdicts,
     )
+
+
+def verdicts_behind(tx: Transaction, view: View) -> str | None:
+    """A digest of the votes or the human grades that the page would be computed from now."""
+    if view.voted_benchmark:
+        return digest(
+            [(each.id, each.conditions) for each in batches_in_use(tx, view.voted_benchmark, view.query.tags)]
+        )
+    return digest(grade_values(tx, view.named_run_ids)) if view.rests_on_grades else None
 
 
 def changes_since(

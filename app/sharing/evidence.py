@@ -140,7 +140,7 @@ class Evidence(BaseModel):
 
 
 def write_evidence(share: dict[str, Any], query: dict[str, Any], view: dict[str, Any], inputs: Inputs[Any]) -> bytes:
-    """Indented, except that each item set, run and group has one line. Runs are written in turn, to spare memory."""
+    """Indented, except that the context and each item set, run and group have one line. Runs are written in turn."""
     saved = {each.members[0].run.benchmark: [its for its in each.offered_waivers if its.id] for each in inputs.groups}
     head = {
         "evalmargin_evidence": FORMAT_VERSION,
@@ -148,15 +148,15 @@ def write_evidence(share: dict[str, Any], query: dict[str, Any], view: dict[str,
         "query": query,
         "view": view,
         "waivers": saved,
-        "context": inputs.context.model_dump(mode="json", exclude_computed_fields=True),
     }
     item_sets = {each.items.digest: each.items for each in inputs.measurements if each.items}
     item_lines = (
         to_json(digest) + b": " + to_json(ItemSetEntry.model_validate(items, from_attributes=True))
         for digest, items in item_sets.items()
     )
-    return b'%s,\n "groups": [\n  %s\n ],\n "item_sets": {\n  %s\n },\n "runs": [\n  %s\n ]\n}\n' % (
+    return b'%s,\n "context": %s,\n "groups": [\n  %s\n ],\n "item_sets": {\n  %s\n },\n "runs": [\n  %s\n ]\n}\n' % (
         to_json(head, indent=1).removesuffix(b"\n}"),
+        inputs.context.model_dump_json(exclude_computed_fields=True).encode(),
         b",\n  ".join(to_json(_group_entry(each)) for each in inputs.groups),
         b",\n  ".join(item_lines),
         b",\n  ".join(_run_lines(inputs)),

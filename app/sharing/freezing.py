@@ -14,7 +14,7 @@ from ..store.shares import add_share
 from ..views.comparison import CompareQuery
 from ..views.comparison.item_texts import ComparedItem, ItemSide, changed_item_texts
 from ..views.kinds import resolve
-from .changes import stored_then
+from .changes import stored_then, verdicts_behind
 from .contents import AboutShare, Contents
 from .disclosure import disclosed
 from .evidence import write_evidence
@@ -39,6 +39,7 @@ def create_share(database: Database, asked: NewShare, author: str | None) -> Sha
         whole = kind.load(tx, query)
         runs = [each.run for each in named_measurements(whole, live)]
         others = neighbours(tx, runs)
+        verdicts = verdicts_behind(tx, live)
         texts = _item_texts(tx, query) if asked.include_texts else []
     inputs, query = disclosed(whole, query, live)
     view = kind.compute(inputs, query)
@@ -61,7 +62,7 @@ def create_share(database: Database, asked: NewShare, author: str | None) -> Sha
     about = AboutShare(
         **dict(facts), **dict(origins), evidence_sha256=hashlib.sha256(evidence).hexdigest(), item_texts=texts
     )
-    then = stored_then(runs, others, {each.run.id for each in whole.measurements})
+    then = stored_then(runs, others, {each.run.id for each in whole.measurements}, verdicts)
     contents = Contents(view_json=view_json, share_json=as_json(about), baseline=then)
     titles = {}
     for language in LANGUAGES:

@@ -9,6 +9,7 @@ from .grades import grades
 from .run_tables import delete_for_runs, run_files, run_tags, runs, upload_runs, uploads
 from .scores import remove_unused_item_sets, scores
 from .texts import texts
+from .votes import all_batches
 
 
 def delete_run(tx: Transaction, run: Run) -> None:
@@ -24,4 +25,5 @@ def delete_run(tx: Transaction, run: Run) -> None:
     remove_unused_item_sets(tx, [run.item_set])
     # An upload names its files, so one with no run left goes too.
     is_empty = ~exists().where(upload_runs.c.upload_id == uploads.c.id)
-    tx.connection.execute(delete(uploads).where(uploads.c.id.in_(its_uploads), is_empty))
+    without_votes = set(its_uploads) - {batch.upload for batch in all_batches(tx)}
+    tx.connection.execute(delete(uploads).where(uploads.c.id.in_(without_votes), is_empty))

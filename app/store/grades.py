@@ -83,6 +83,16 @@ def graded_run_ids(tx: Transaction, run_ids: Collection[str]) -> set[str]:
     return set(tx.remembered("graded runs", load, lambda ids: 100 * len(ids)).intersection(run_ids))
 
 
+def grade_values(tx: Transaction, run_ids: Sequence[str]) -> list[tuple[object, ...]]:
+    """Every grade of these runs, without who gave it or when, in one order on both databases."""
+    columns = (grades.c[name] for name in ("run_id", "metric", "item_id", "score", "random"))
+    query = select(*columns).where(grades.c.state == GradeState.GRADED)
+    found = (
+        row for batch in batches(run_ids) for row in tx.connection.execute(query.where(grades.c.run_id.in_(batch)))
+    )
+    return sorted(map(tuple, found))
+
+
 def put_grades(tx: Transaction, run: Run, metric: Metric, given: Sequence[Grade], upload_id: str | None = None) -> None:
     """Each takes the place of its rater's earlier one for the item."""
     remove_grades(tx, run, metric, ((each.item_id, each.rater) for each in given))

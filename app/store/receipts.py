@@ -5,6 +5,7 @@ from sqlalchemy import Column, String, Table, Text, insert, select
 
 from ..domain.notices import Notice
 from ..domain.text import clean_name
+from ..domain.uploads import UploadedVotes
 from .database import Transaction
 from .schema import metadata
 
@@ -21,6 +22,7 @@ class Receipt(BaseModel):
     added: int
     # The upload's runs on each benchmark, whether new or stored already.
     benchmarks: dict[str, int]
+    votes: list[UploadedVotes] = []
     # How many runs were stored already, restored or completed.
     outcomes: list[Notice]
     notices: list[Notice]

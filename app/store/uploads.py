@@ -13,6 +13,7 @@ from ..domain.uploads import Outcome, Upload
 from .database import Transaction
 from .run_tables import run_tags, runs, upload_runs, uploads
 from .runs import RunFilter
+from .votes import all_batches
 
 
 def add_upload(tx: Transaction, upload: Upload, outcomes: Mapping[str, Outcome]) -> None:
@@ -47,13 +48,15 @@ def run_ids_of(tx: Transaction, upload_id: str) -> list[str]:
 
 
 def newest_uploads(tx: Transaction, tags: TagFilter, limit: int, offset: int) -> list[Upload]:
-    query = select(uploads.c.document).where(*_tagged(tags)).order_by(uploads.c.created_at.desc(), uploads.c.id)
+    query = select(uploads.c.document).where(*_tagged(tx, tags)).order_by(uploads.c.created_at.desc(), uploads.c.id)
     return list(map(Upload.model_validate_json, tx.connection.execute(query.limit(limit).offset(offset)).scalars()))
 
 
 def uploads_of_one_model(tx: Transaction, tags: TagFilter, among_newest: int) -> list[tuple[Upload, str]]:
     """Each with that model. A large upload is read only as far as its second model."""
-    newest = select(uploads).where(*_tagged(tags)).order_by(uploads.c.created_at.desc()).limit(among_newest).subquery()
+    newest = (
+        select(uploads).where(*_tagged(tx, tags)).order_by(uploads.c.created_at.desc()).limit(among_newest).subquery()
+    )
     models = select(runs.c.model).join_from(upload_runs, runs).limit(1)
     first = models.where(upload_runs.c.upload_id == newest.c.id).scalar_subquery()
     named = select(newest, first.label("model")).subquery()
@@ -64,7 +67,7 @@ def uploads_of_one_model(tx: Transaction, tags: TagFilter, among_newest: int) ->
 
 
 def count_uploads(tx: Transaction, tags: TagFilter) -> int:
-    return tx.connection.execute(select(func.count()).select_from(uploads).where(*_tagged(tags))).scalar_one()
+    return tx.connection.execute(select(func.count()).select_from(uploads).where(*_tagged(tx, tags))).scalar_one()
 
 
 def outcome_counts(tx: Transaction, upload_ids: Collection[str]) -> dict[str, Counter[Outcome]]:
@@ -101,6 +104,9 @@ def shared_tags(tx: Transaction, upload_ids: Collection[str]) -> dict[str, dict[
     return tags
 
 
-def _tagged(tags: TagFilter) -> list[ColumnElement[bool]]:
+def _tagged(tx: Transaction, tags: TagFilter) -> list[ColumnElement[bool]]:
+    if not tags.wanted:
+        return []
+    of_votes = {batch.upload for batch in all_batches(tx) if tags.admits(batch.tags)}
     holding = select(upload_runs.c.upload_id).join(runs).where(*RunFilter(archived=None, tags=tags).clauses())
-    return [uploads.c.id.in_(holding)] if tags.wanted else []
+    return [uploads.c.id.in_(holding) | uploads.c.id.in_(of_votes)]

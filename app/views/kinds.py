@@ -36,6 +36,9 @@ from .table import ModelTable, TableQuery, model_table
 from .table.building import compute_table
 from .table.loading import TableContext, load_table
 from .view import View
+from .votes.board import VoteBoard, VoteBoardQuery, compute_board, load_board, vote_board
+from .votes.groups import VotesContext
+from .votes.head_to_head import HeadToHead, HeadToHeadQuery, compute_head_to_head, head_to_head, load_head_to_head
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,17 @@ VIEW_KINDS = [
         load_suite_comparison,
         compute_suite_comparison,
         suite_comparison,
+    ),
+    ViewKind("votes", "/votes", VoteBoardQuery, VotesContext, VoteBoard, load_board, compute_board, vote_board),
+    ViewKind(
+        "head_to_head",
+        "/votes/compare",
+        HeadToHeadQuery,
+        VotesContext,
+        HeadToHead,
+        load_head_to_head,
+        compute_head_to_head,
+        head_to_head,
     ),
 ]
 

@@ -4,7 +4,8 @@ from abc import abstractmethod
 
 from pydantic import BaseModel
 
-from ..analysis.queries import AnalysisQuery
+from ..analysis.queries import AnalysisQuery, CorrectionQuery
+from ..domain.runs import SourceFile
 
 
 class View(BaseModel):
@@ -34,6 +35,19 @@ class View(BaseModel):
     def labels_used(self) -> list[str]:
         """The item labels that the page shows or tests. A share holds no other, but for clusters and weights."""
         return []
+
+    @property
+    def vote_files(self) -> list[SourceFile]:
+        """Where the page is of votes and not of runs, the files that they came in."""
+        return []
+
+    @property
+    def voted_benchmark(self) -> str | None:
+        return None
+
+    @property
+    def rests_on_grades(self) -> bool:
+        return isinstance(self.query, CorrectionQuery) and self.query.corrected
 
     @property
     def shows_costs(self) -> bool:

@@ -134,6 +134,7 @@ templates.globals.update(
     conversation_in=conversation_in,
     choices_in=choices_in,
     zip=zip,
+    SHARE=units.SHARE,
     CONDITION_KINDS=conditions.KINDS,
     charts=chart_functions(),
 )

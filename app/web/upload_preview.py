@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..domain.conditions import Conditions, value_text
+from ..domain.grades import JUDGE
 from ..domain.language import _
 from ..domain.notices import Notice, ranked
 from ..domain.notices.comparing import MISSING_N
@@ -20,12 +21,14 @@ from ..domain.uploads import Outcome
 from ..importers.parsed import UNNAMED_METRIC
 from ..importers.reading import ColumnReading, Question, TableReading
 from ..importers.recorded import REMOVED, is_secret, without_secrets
+from ..importers.tables.layout import VOTES
 from ..importers.tables.vocabulary import LAYOUTS, ROLES
 from ..ingest.folder_names import folders_may_help
 from ..ingest.importing import PRESET, REMEMBER, REPLACE
 from ..ingest.pending_uploads import Checked, PendingUpload, Place
 from ..ingest.prepare import Prepared
 from ..ingest.saving.steps import Plan, Step
+from ..ingest.votes.saving import VoteStep
 from ..store.database import Transaction
 from ..store.presets import list_presets
 from ..views.runs.arrivals import Destination, destinations
@@ -40,7 +43,19 @@ TABLE_KEYS = ("layout", "scale", "direction", "range", "kind", "n", "plus_minus"
 POINT_KEYS = (SERIES, STEP, DATE)
 # What can still be said of a run once its file is read.
 RUN_KEYS = (*NAME_KEYS, *POINT_KEYS, "n", "range", "direction")
-GENERAL_KEYS = (*NAME_KEYS, *POINT_KEYS, *TABLE_KEYS, PRESET, REMEMBER, REPLACE, NOTE, "model_from", "pipeline", "join", "grades")
+GENERAL_KEYS = (
+    *NAME_KEYS,
+    *POINT_KEYS,
+    *TABLE_KEYS,
+    PRESET,
+    REMEMBER,
+    REPLACE,
+    NOTE,
+    "model_from",
+    "pipeline",
+    "join",
+    "grades",
+)
 
 
 @dataclass(frozen=True)
@@ -95,6 +110,7 @@ class Preview:
     destinations: list[Destination]
     arrivals: dict[str, Arrival]
     runs_left_out: int
+    votes: list[VoteStep]
     notices: list[MergedNotice]
     skipped: list[Notice]
     questions: list[Asked]
@@ -168,11 +184,24 @@ class Preview:
         first = self.questions[0]
         return first if first.key in GENERAL_KEYS and first.key != "model" and first.scope == first.file else None
 
+    @property
+    def has_results(self) -> bool:
+        return bool(self.arrivals or self.votes)
+
+    @property
+    def vote_count(self) -> int:
+        return sum(step.batch.votes + step.stored_already for step in self.votes)
+
+    @property
+    def vote_files(self) -> list[str]:
+        """Those whose benchmark and judge the page asks for."""
+        return list(dict.fromkeys(step.batch.file.name for step in self.votes))[:TABLES_SHOWN]
+
     def role_words(self, role: str) -> str:
         return _(ROLES[role])
 
     def layout_words(self, layout: str) -> str:
-        return _(LAYOUTS[layout])
+        return _("one vote in each row") if layout == VOTES else _(LAYOUTS[layout])
 
 
 def preview(tx: Transaction, pending: PendingUpload, checked: Checked, editing: int | None) -> Preview:
@@ -186,6 +215,7 @@ def preview(tx: Transaction, pending: PendingUpload, checked: Checked, editing: 
     tables = _tables(prepared)
     with_fields = {(key, table.file) for table in tables for key in TABLE_KEYS}
     with_fields |= {(COLUMN_PREFIX + column.header, table.file) for table in tables for column in table.columns}
+    with_fields |= {(key, step.batch.file.name) for step in planned.votes.steps for key in ("benchmark", JUDGE)}
     whole_scopes = ("", edited.scope) if edited else ("",)
     notices = ranked(prepared.notices + [each for each in planned.notices if each.code != SUPERSEDES.code])
     # The page asks this with a field.
@@ -200,6 +230,7 @@ def preview(tx: Transaction, pending: PendingUpload, checked: Checked, editing: 
         counts=Counter(str(each.outcome) for each in arrivals.values()),
         destinations=found,
         arrivals=arrivals,
+        votes=planned.votes.steps,
         runs_left_out=len(arrivals) - len(shown),
         notices=_merged([*(notice for notice in notices if notice.code != FILE_SKIPPED.code), *of_runs]),
         skipped=[notice for notice in notices if notice.code == FILE_SKIPPED.code],

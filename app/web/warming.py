@@ -11,6 +11,7 @@ _FIRST_TEMPLATES = (
     "pages/leaderboard.html",
     "pages/report.html",
     "pages/table.html",
+    "pages/votes.html",
     "parts/benchmarks.html",
     "parts/comparison/forms.html",
     "parts/sides.html",
@@ -25,6 +26,7 @@ _FIRST_TEMPLATES = (
     "views/leaderboard.html",
     "views/report.html",
     "views/table.html",
+    "views/votes.html",
 )
 
 

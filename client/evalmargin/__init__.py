@@ -9,6 +9,7 @@ client.report("baseline:production", "haneul-7b").gate.passed
 
 from ._client import Client
 from ._errors import AccessDenied, EvalmarginError, EvalmarginWarning, InvalidInput, NotFound, ServerUnavailable
+from ._judging import HeadToHead, Judge, Votes
 from ._results import Baseline, Estimate, Gate, Leaderboard, Notice, Report, Run, Runs, Table, Upload
 from ._series import BestPoint, Curve, Point, Series, SeriesList, Trend
 
@@ -22,7 +23,9 @@ __all__ = [
     "EvalmarginError",
     "EvalmarginWarning",
     "Gate",
+    "HeadToHead",
     "InvalidInput",
+    "Judge",
     "Leaderboard",
     "NotFound",
     "Notice",
@@ -36,4 +39,5 @@ __all__ = [
     "Table",
     "Trend",
     "Upload",
+    "Votes",
 ]

@@ -51,6 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("--fail-on", choices=["regression"], help="exit 1 if worse, 3 if invalid, 4 if unverified")
     report.add_argument("--promote", action="store_true", help="if the gate passes, move the baseline BASE to NEW")
     report.add_argument("--allow-unverified", action="store_true", help="accept a provisional verdict")
+    report.add_argument("--corrected", action="store_true", help="correct judges' scores by people's grades")
     for name, words in _REPEATED.items():
         report.add_argument(f"--{name}", action="append", help=words)
     for name, words in _SINGLE.items():
@@ -78,7 +79,7 @@ def _stored(client: Client, side: str, answers: Sequence[str]) -> str | Upload:
 def _report(client: Client, given: argparse.Namespace) -> int:
     if given.promote and not given.base.startswith("baseline:"):
         raise InvalidInput("--promote moves a baseline, so BASE must be baseline:NAME.")
-    options = {name: getattr(given, name) for name in (*_REPEATED, *_SINGLE, "allow_unverified")}
+    options = {name: getattr(given, name) for name in (*_REPEATED, *_SINGLE, "allow_unverified", "corrected")}
     base, new = (_stored(client, side, given.set) for side in (given.base, given.new))
     report = client.report(base, new, tags=given.tag, **options)
     if given.format in _EXPORTS:

@@ -18,6 +18,7 @@ import httpx
 from ._connection import Connection
 from ._errors import EvalmarginError, EvalmarginWarning, InvalidInput, ServerUnavailable
 from ._files import File, PrintedProgress, Progress, files_at, multipart
+from ._judging import HeadToHead, Judge, Votes
 from ._results import Baseline, Leaderboard, Report, Run, Runs, Table, Upload
 from ._series import Series, SeriesList
 from ._values import as_json, as_params, as_text, is_frame, plain, plain_rows, plain_scores
@@ -33,10 +34,12 @@ Pairs = Union[Mapping[str, Any], Sequence[str], None]
 _ANALYSIS = ("level", "method", "errors", "waive", "reason")
 _OF_BENCHMARKS = (*_ANALYSIS, "suite", "metric", "condition")
 _OPTIONS = {
-    "report": (*_OF_BENCHMARKS, "scope", "vary"),
-    "leaderboard": (*_ANALYSIS, "scope", "simultaneous", "slice", "slice_by", "weighting", "unfold"),
+    "report": (*_OF_BENCHMARKS, "scope", "vary", "corrected"),
+    "leaderboard": (*_ANALYSIS, "scope", "simultaneous", "slice", "slice_by", "weighting", "unfold", "corrected"),
     "table": (*_OF_BENCHMARKS, "upload", "label", "sort", "unfold"),
     "series": _OF_BENCHMARKS,
+    "votes": ("level", "method", "waive", "reason", "simultaneous"),
+    "votes/compare": ("level", "method", "waive", "reason", "group", "page"),
     "runs": ("q", "archived", "upload", "since", "until", "sort"),
 }
 
@@ -218,6 +221,38 @@ class Client:
     def list_series(self, *, tags: Pairs = None) -> SeriesList:
         return SeriesList(self.get("/api/v1/series", tag=tags))
 
+    def grade(
+        self, run: Run | str, grades: Any, *, random: bool, metric: str | None = None, rater: str | None = None
+    ) -> Judge:
+        """Store people's grades of a run's items, all of them or none. `grades` is a dict or a Series by item id.
+
+        Only grades of items that were drawn at `random` correct the score. None withdraws a grade.
+
+            client.grade(run, {"q17": 1, "q42": 0}, random=True, rater="first").corrected
+        """
+        if not hasattr(grades, "items") or is_frame(grades):
+            raise InvalidInput("Give the grades as a dict, or a pandas Series, by item id.")
+        by_item = plain_scores(grades)
+        if repeated := [item for item, its in by_item.items() if len(its) != 1]:
+            raise InvalidInput(f"The item “{repeated[0]}” needs one grade. Send each rater's grades by themselves.")
+        given = {item: float(its) if isinstance(its, bool) else its for item, [its] in by_item.items()}
+        body = as_json(plain({"grades": given, "random": random, "metric": metric, "rater": rater}))
+        return Judge(self._server.json("POST", f"{_run_path(run)}/grades", self._timeout, body=lambda: body))
+
+    def judge(self, run: Run | str, *, metric: str | None = None, level: float | None = None) -> Judge:
+        """The judged and the corrected score, and how far the judge agrees with people."""
+        return Judge(self.get(f"{_run_path(run)}/judge", metric=metric, level=level))
+
+    def votes(self, benchmark: str | None = None, *, tags: Pairs = None, **options: Any) -> Votes:
+        """Ratings from a benchmark's pairwise votes, which `upload` stores."""
+        return Votes(self._view("votes", options, benchmark=benchmark, tag=tags))
+
+    def head_to_head(
+        self, base: str, new: str, *, benchmark: str | None = None, tags: Pairs = None, **options: Any
+    ) -> HeadToHead:
+        """`new`'s win rate against `base`, in the votes that set one against the other."""
+        return HeadToHead(self._view("votes/compare", options, benchmark=benchmark, base=base, new=new, tag=tags))
+
     def runs(
         self,
         *,
@@ -251,9 +286,14 @@ class Client:
         checked = [row["new_run"] for row in report.rows if row["new_run"]]
         return self.set_baseline(query["base"], query["new"], tags=query["tag"], runs=checked) if report.gate else None
 
-    def export(self, result: Report | Leaderboard | Table | Series, format: Literal["csv", "md", "tex"] = "md") -> str:
+    def export(
+        self,
+        result: Report | Leaderboard | Table | Series | Votes | HeadToHead,
+        format: Literal["csv", "md", "tex"] = "md",
+    ) -> str:
         """The result's page as the server now has it, in CSV, Markdown or LaTeX."""
-        address = f"/{type(result).__name__.lower()}?{urlencode(as_params(result['query']), doseq=True)}"
+        page = "votes/compare" if isinstance(result, HeadToHead) else type(result).__name__.lower()
+        address = f"/{page}?{urlencode(as_params(result['query']), doseq=True)}"
         return self._server.send("GET", "/api/v1/export", self._timeout, {"path": address, "format": format}).text
 
     def get(self, path: str, /, **params: Any) -> Any:
@@ -262,12 +302,16 @@ class Client:
 
     def _view(self, page: str, options: Mapping[str, Any], /, **params: Any) -> Any:
         if unknown := sorted(options.keys() - _OPTIONS[page]):
-            raise InvalidInput(f"{page}() has no option “{unknown[0]}”.")
+            raise InvalidInput(f"There is no option “{unknown[0]}” here.")
         return self.get(f"/api/v1/{page}", **params, **options)
 
 
 def _side(side: str | Upload) -> str:
     return side.side if isinstance(side, Upload) else side
+
+
+def _run_path(run: Run | str) -> str:
+    return f"/api/v1/runs/{quote(run.id if isinstance(run, Run) else run, safe='')}"
 
 
 def _option_text(value: Any) -> str:

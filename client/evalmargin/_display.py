@@ -86,6 +86,10 @@ def limits(name: str, estimate: Json | None) -> Json:
     return {name: known.get("value"), f"{prefix}low": known.get("low"), f"{prefix}high": known.get("high")}
 
 
+def rank_text(rank: Json | None) -> str:
+    return "–".join(map(str, sorted(set((rank or {}).values()))))
+
+
 def estimate_text(estimate: Json | None, units: Json | None, is_change: bool = False) -> str:
     """A share of items is in percent, and a change of one in points."""
     if not estimate or estimate["value"] is None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ._display import Json, Result, estimate_text, limits
+from ._display import Json, Result, estimate_text, limits, rank_text
 
 
 @dataclass(frozen=True)
@@ -210,7 +210,7 @@ class Leaderboard(Result):
         return [
             {
                 "Group": f"{number} ({group['status']})",
-                "Rank": "–".join(map(str, sorted(set((row["rank"] or {}).values())))),
+                "Rank": rank_text(row["rank"]),
                 "Model": row["model"] + (f" ({row['mark']})" if row["mark"] else ""),
                 "Score": estimate_text(row["score"], group["units"]),
                 "Caveats": _codes(row),

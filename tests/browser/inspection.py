@@ -62,7 +62,9 @@ class Inspection:
     def export_texts(self, client):
         """What a spreadsheet or a Markdown reader shows of each export that the page offers."""
         texts = []
-        for link in self.page.locator("a[href]").evaluate_all("links => links.map(link => link.href)"):
+        for link in self.page.locator("a[href]").evaluate_all(
+            "links => links.map(link => link.href.baseVal ?? link.href)"
+        ):
             if link.endswith((".csv", "=csv")) or ".csv?" in link:
                 rows = csv.reader(io.StringIO(client.get(link).raise_for_status().content.decode("utf-8-sig")))
                 cells = [cell for row in rows for cell in row]

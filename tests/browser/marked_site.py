@@ -14,10 +14,10 @@ SCRIPT = "<img src=x onerror=alert()>"
 UNBROKEN = "w" * 40
 RUN_FIELDS = (
     "model", "rival", "benchmark", "exam", "metric", "item", "label", "slice", "question", "target", "response",
-    "key", "value", "harness", "prompt", "source", "file", "reason", "suite", "series", "trained",
+    "key", "value", "harness", "prompt", "source", "file", "reason", "suite", "series", "trained", "judge",
 )  # fmt: skip
 SHARE_FIELDS = ("title", "note", "reviewer", "comment")
-OWN_FIELDS = ("preset", "token", "account", "search", "tag", "remark", "pipeline", "renamed")
+OWN_FIELDS = ("preset", "token", "account", "search", "tag", "remark", "pipeline", "renamed", "rater", "voter")
 
 
 def opening(field):
@@ -66,6 +66,15 @@ def post(client, path, **body):
     client.post(path, json=body).raise_for_status()
 
 
+def upload_votes(client, model, rival):
+    text = io.StringIO()
+    rows = [[model, rival, "ab"[vote % 4 == 0], f"{marked('item')}{vote}", marked("voter")] for vote in range(12)]
+    csv.writer(text).writerows([["model_a", "model_b", "winner", "item_id", "voter"], *rows])
+    for judge in (marked("judge"), "people"):
+        stated = {"benchmark": marked("benchmark"), "judge": judge}
+        post_files(client, {f"{marked('file')}.csv": text.getvalue()}, **stated).raise_for_status()
+
+
 def fill(client):
     """The addresses of the pages that can be shared, by kind, and those of the other pages about stored things."""
     model, rival, benchmark = marked("model"), marked("rival"), marked("benchmark")
@@ -85,6 +94,13 @@ def fill(client):
     post(client, "/api/v1/names/merge", field="model", names=["plain"], into=marked("renamed"))
     post(client, "/api/v1/names/merge", field="model", names=[marked("renamed")], into="plain")
     client.post("/baselines", data={"name": f"=<s>{SCRIPT}", "side": model})
+    # A table's reader drops some tags from a name.
+    voted = [opening(field) + SCRIPT + UNBROKEN for field in ("model", "rival")]
+    upload_votes(client, *voted)
+    judged = upload(client, {model: 7, rival: 10}, "judged", judge=marked("judge"))
+    for run_id in judged.values():
+        grades = {f"{marked('item')}{item}": int(item < 7) for item in range(11)}
+        post(client, f"/api/v1/runs/{run_id}/grades", grades=grades, random=True, rater=marked("rater"))
     suite = make_suite(client, {benchmark: 2, marked("exam"): 1}, name=marked("suite"), top=1)
 
     pair = {"base": ids[model], "new": ids[rival]}
@@ -101,6 +117,8 @@ def fill(client):
         "series": address("/series", name=marked("series")),
         "suite": suite,
         "suite_comparison": address(f"{suite}/compare", base=model, new=rival),
+        "votes": address("/votes", benchmark=benchmark),
+        "head_to_head": address("/votes/compare", base=voted[0], new=voted[1]),
     }
     run = f"/runs/{ids[model]}"
     others = [
@@ -114,6 +132,10 @@ def fill(client):
         address("/runs/edit", run=ids[model]),
         address("/runs/describe", run=ids[rival]),
         address("/runs", tag=f"{next(iter(labels['tags']))}:{marked('tag')}"),
+        f"/runs/{judged[rival]}",
+        f"/runs/{judged[rival]}/grade",
+        address("/compare", base=judged[model], new=judged[rival], corrected="true"),
+        "/votes/files",
         "/uploads",
         "/baselines",
         "/series",

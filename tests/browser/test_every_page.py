@@ -26,6 +26,7 @@ NOT_PAGES = {
     "/suites/{suite}/compare/ticked",
     "/table/chosen",
     "/upload/preview/{token}/progress",
+    "/votes/ticked",
 }
 EMPTY_PAGES = [
     "/",

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 from evalmargin import Client, EvalmarginError, InvalidInput, NotFound
 
+from tests.judging import JUDGED, WORKED_GRADES, WORKED_JUDGE
 from tests.sample_files import CONTROLLED
 from tests.series import passing
 from tests.servers import running_server
@@ -142,3 +143,22 @@ def test_the_manuals_example_gives_what_its_comments_say(remote):
     exec(example, names)
     best, frame, passed = (eval(line, names) for line in example.strip().splitlines()[-3:])
     assert (best, list(frame)[:4], passed) == (2000, ["model", "score", "low", "high"], False)
+
+
+def test_grades_and_votes_go_through_the_client(remote):
+    scores = {f"q{item:03d}": score for item, score in enumerate(WORKED_JUDGE)}
+    run = remote.log("judged", "essays", scores, conditions=STATED | JUDGED)
+    assert remote.judge(run).corrected is None
+    grades = pd.Series(np.array(WORKED_GRADES, dtype=bool), index=list(scores)[:50])
+    found = remote.grade(run, grades, random=True, rater="first")
+    assert found.to_pandas()["corrected_low"][0] == pytest.approx(0.6032, abs=5e-5) and "70.9%" in repr(found)
+    assert remote.leaderboard("essays", corrected=True).to_records()[0]["score"] == found.corrected.value
+    with pytest.raises(InvalidInput, match="nowhere"):
+        remote.grade(run.id, {"nowhere": 1}, random=True)
+
+    votes = pd.DataFrame({"model_a": "one", "model_b": "other", "winner": ["a"] * 30 + ["b"] * 10})
+    assert "40 new" in repr(remote.upload(votes, benchmark="duel", judge="people"))
+    board, pair = remote.votes("duel"), remote.head_to_head("other", "one", benchmark="duel")
+    assert board.to_pandas()[["model", "wins", "rank_worst"]].values.tolist() == [["one", 30, 1], ["other", 10, 2]]
+    assert (pair.win_rate.value, pair.verdict) == (0.75, "better")
+    assert "30 / 0 / 10" in repr(board) and "75.0%" in repr(pair) and "75.0%" in remote.export(pair)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
+from tests.judging import grade, judged_runs, upload_votes, votes_table
 from tests.series import log_series
 from tests.sharing import change_run, share
 from tests.suites import archive, make_suite
@@ -36,6 +37,9 @@ def store_sample_data(client):
     _post(client, "/api/v1/names/merge", {"field": "model", "names": ["synthetic-old"], "into": "synthetic-older"})
     client.put("/api/v1/baselines/production", json={"side": "synthetic-small"}).raise_for_status()
     points = log_series(client, [8, 20, 22, 6], of=ITEMS, model="synthetic-trained", benchmark="drill")
+    [judged] = judged_runs(client, {"synthetic-judged": [1, 1, 0] * 8}, benchmark="essay").values()
+    grade(client, judged, [1, 0, 0] * 4, rater="synthetic")
+    upload_votes(client, votes_table({("synthetic-large", "synthetic-small"): (14, 2, 4)}))
     suite = make_suite(client, {"quiz": 1, "exam": 3}, top=1)
 
     comparison = f"/compare?base={small}&new={large}"
@@ -49,6 +53,9 @@ def store_sample_data(client):
         "/report?base=baseline:production&new=synthetic-large&margin=0.05",
         "/table",
         "/series?name=run",
+        "/leaderboard?benchmark=essay&corrected=true",
+        "/votes?benchmark=arena",
+        "/votes/compare?benchmark=arena&base=synthetic-small&new=synthetic-large",
         suite,
         f"{suite}/compare?base=synthetic-small&new=synthetic-large",
     ]
@@ -59,7 +66,7 @@ def store_sample_data(client):
     # After the shares were made, so that they have something to say about it.
     change_run(client, korean, reported_by="A synthetic lab")
     return Stored(
-        [small, large, korean, *counts.values(), waived, *five_shot.values(), *points, archived], suite, shared
+        [small, large, korean, *counts.values(), waived, *five_shot.values(), *points, judged, archived], suite, shared
     )
 
 

@@ -26,6 +26,7 @@ LISTS = (
     "names",
     "baselines",
     "series",
+    "votes/files",
     "suites",
     "shares",
     "accounts",
@@ -59,6 +60,7 @@ def _addresses(stored):
     yield from (f"/api/v1/{name}" for name in LISTS)
     yield from (f"/api/v1/runs/{run_id}" for run_id in stored.run_ids[2:4])
     yield f"/api/v1/runs/{stored.run_ids[0]}/items"
+    yield from (f"/api/v1/runs/{stored.run_ids[-2]}/{name}" for name in ("grades", "judge"))
     for page, link in stored.shared.items():
         yield from (f"/api/v1{page}", f"{link}.json", f"{link}/updates.json")
 

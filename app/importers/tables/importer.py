@@ -30,7 +30,7 @@ from .context import Context, condition_columns, listed
 from .grid import Column, Groups, Table
 from .headings import is_benchmark_like, models_over_benchmarks, says_something
 from .items.reshaping import per_item_runs, with_items_in_rows, with_predictions_in_rows, with_repeats_in_rows
-from .layout import LONG, Layout
+from .layout import LONG, VOTES, Layout
 from .points import point_notices, with_plain_dates
 from .roles.understanding import understand
 from .sections import keep_apart, titles_of
@@ -38,6 +38,7 @@ from .sources.detection import holds_table, tables_of
 from .sources.statistics import as_metrics
 from .variants import with_variants
 from .vocabulary import word_of
+from .votes.reading import votes_in
 
 
 def _read(files: Sequence[InputFile], reading: Reading) -> None:
@@ -51,10 +52,15 @@ def _read_file(file: InputFile, reading: Reading) -> None:
     options = reading.options.for_file(file.name)
     tables = [as_metrics(table) for table in tables_of(file, options) if len(table)]
     understood = [_understood(table, Context(file, options), reading) for table in tables]
+    for layout, context in (each for each in understood if each[0].shape == VOTES):
+        reading.votes += votes_in(layout, context)
+        reading.notices += context.notices
+    understood = [each for each in understood if each[0].shape != VOTES]
+    has_votes = len(understood) < len(tables)
     scored = [
         (layout, context) for layout, context in understood if has_scores(layout) and _is_results(layout, context)
     ]
-    if not scored:
+    if not (scored or has_votes):
         raise _no_scores([layout for layout, _context in understood])
     notices = [
         TABLE_SKIPPED(file=file.name, headers=[column.header for column in layout.table.columns])
@@ -81,7 +87,7 @@ def _read_file(file: InputFile, reading: Reading) -> None:
                 raise
             unread.append(error)
     runs = [run for _table, _title, its in read for run in its]
-    if not runs:
+    if not (runs or has_votes):
         raise unread[0] if unread else InputError(_("Its table has a header but no scores."))
     notices += [TABLE_UNREAD(file=file.name, reason=str(error)) for error in unread]
     notices += keep_apart(file.name, read) + _keep_names(file.name, runs, options)

@@ -12,6 +12,7 @@ from .grid import Codes, Column, Mask, Table
 from .vocabulary import preference, role_of, word_of
 
 LONG, MODELS_IN_ROWS, MODELS_IN_COLUMNS = "long", "models_in_rows", "models_in_columns"
+VOTES = "votes"
 
 COMPANION = re.compile(
     r"(.{1,300}?)[ _.(-]+(stderr|st(?:andar)?d[ _]?err(?:or)?|se|n|total|questions|samples|items|표준오차|문항 ?수)\)?",

@@ -16,6 +16,7 @@ from ...store.uploads import get_upload, outcomes_of, update_upload
 from ..records.effective_run import effective_run
 from ..saving.matching import with_records
 from ..saving.superseding import versions_in_use
+from ..votes.correcting import archive_upload
 from .editor import editors_of, end_supersession, save_edits
 from .runs import Changed, archive_runs
 
@@ -35,6 +36,7 @@ def undo_upload(tx: Transaction, upload_id: str, by: str | None) -> Changed:
     met = [run_id for run_id, outcome in outcomes.items() if outcome not in (Outcome.ADD, Outcome.REPLACED)]
     changed += [run_id for run_id in _withdraw_options(tx, met, upload, by) if run_id not in added]
     remove_uploaded_grades(tx, upload.id)
+    archive_upload(tx, upload.id)
     update_upload(tx, upload.model_copy(update={"undone_at": datetime.now(UTC), "undone_by": by}))
     return Changed(changed=changed)
 

@@ -20,6 +20,7 @@ from ..records.history import edits_between
 from ..records.incoming import Incoming, run_data
 from ..records.options import Delivery
 from ..records.readings import ReadItems
+from ..votes.saving import VotePlan, plan_votes
 from .matching import NAME_KEYS, StoredRun, has_name, matches, with_records
 from .returning import returning
 from .superseding import lineage, versions_in_use
@@ -55,6 +56,7 @@ class Plan:
     notices: list[Notice]
     # Whether corrections take the place of the runs that they correct.
     replaces: bool
+    votes: VotePlan
 
 
 def plan(tx: Transaction, prepared: Prepared, delivery: Delivery, replaces: bool) -> Plan:
@@ -90,7 +92,8 @@ def plan(tx: Transaction, prepared: Prepared, delivery: Delivery, replaces: bool
     for step in sorted(steps, key=lambda each: each.arrived.number or math.inf):
         if step.run.id not in by_run or step.outcome is Outcome.COMPLETE:
             by_run[step.run.id] = step
-    return Plan(list(by_run.values()), ranked(notices), replaces)
+    votes = plan_votes(tx, prepared.votes)
+    return Plan(list(by_run.values()), ranked(notices + votes.notices), replaces, votes)
 
 
 def _for_new(

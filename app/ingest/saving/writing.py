@@ -15,9 +15,10 @@ from ...domain.notices.importing import (
     RUNS_RESTORED,
 )
 from ...domain.notices.judging import GRADES_STORED
+from ...domain.notices.voting import VOTES_STORED
 from ...domain.runs import Run, RunData
 from ...domain.statements import RunRecord
-from ...domain.uploads import Outcome, Upload
+from ...domain.uploads import Outcome, Upload, UploadedVotes
 from ...store.database import Transaction
 from ...store.edits import add_edits
 from ...store.runs import add_runs, get_runs, update_runs
@@ -29,6 +30,7 @@ from ..corrections.runs import archive_runs
 from ..grading import store_grades
 from ..records.identity import results_digest
 from ..records.options import Delivery
+from ..votes.saving import save_votes
 from .steps import Plan
 
 FILES_NAMED = 5
@@ -51,6 +53,7 @@ class Saved:
     outcomes: list[Notice]
     changed: bool
     added: int
+    votes: list[UploadedVotes]
 
     @property
     def answer(self) -> tuple[str, list[str], list[Notice]]:
@@ -87,7 +90,13 @@ def save(tx: Transaction, planned: Plan, notices: list[Notice], delivery: Delive
     replaced = [step.corrects.run.id for step in steps if step.corrects and planned.replaces]
     archive_runs(tx, replaced, archived=True, by=delivery.by)
     outcomes = {step.run.id: step.outcome for step in steps} | dict.fromkeys(replaced, Outcome.REPLACED)
-    files = list(dict.fromkeys(file.name for step in steps for file in step.arrived.run.files))
+    save_votes(tx, planned.votes)
+    votes = planned.votes.by_benchmark
+    sources = [
+        *(file for step in steps for file in step.arrived.run.files),
+        *(step.batch.file for step in planned.votes.steps),
+    ]
+    files = list(dict.fromkeys(file.name for file in sources))
     upload = Upload(
         id=delivery.id,
         created_at=delivery.at,
@@ -95,6 +104,7 @@ def save(tx: Transaction, planned: Plan, notices: list[Notice], delivery: Delive
         files=files[:FILES_NAMED],
         file_count=len(files),
         grades=graded,
+        votes=votes,
         files_skipped=sum(notice.code == FILE_SKIPPED.code for notice in notices),
     )
     add_upload(tx, upload, outcomes)
@@ -104,9 +114,11 @@ def save(tx: Transaction, planned: Plan, notices: list[Notice], delivery: Delive
         runs=[step.run for step in steps],
         notices=notices + planned.notices,
         outcomes=[kind(count=counts[outcome]) for outcome, kind in _COUNTED.items() if counts[outcome]]
-        + [GRADES_STORED(count=graded)] * bool(graded),
-        changed=bool(graded or set(counts) - {Outcome.KEEP}),
+        + [GRADES_STORED(count=graded)] * bool(graded)
+        + [VOTES_STORED(**dict(each)) for each in votes],
+        changed=bool(graded or planned.votes.changes_anything or set(counts) - {Outcome.KEEP}),
         added=counts[Outcome.ADD],
+        votes=votes,
     )
 
 

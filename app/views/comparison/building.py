@@ -7,7 +7,7 @@ from ...analysis.comparability import Group, WholeRuns
 from ...analysis.errored import check_pair_errors
 from ...analysis.expenses import ExpensePair, expenses_of, stored_mean
 from ...analysis.grades import have_grades
-from ...analysis.measurements import Measurement, measure_unstored
+from ...analysis.measurements import measure_unstored
 from ...analysis.narrower import by_the_judge_alone, correction_notices, direction_notices, on_these_items
 from ...analysis.pairs import (
     Pair,
@@ -22,8 +22,6 @@ from ...analysis.pairs import (
 )
 from ...analysis.pass_at_k import offered_passes
 from ...analysis.scores import counts_of, scored_run
-from ...domain.errors import InputError
-from ...domain.language import _
 from ...domain.metrics import Metric
 from ...domain.notices import Notice, ranked
 from ...domain.notices.changes import WORSE_SLICES

@@ -15,7 +15,7 @@ from ...domain.notices import Notice
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import MarginVerdict, Verdict
-from ..judges.agreement import SHARE, TwoJudges
+from ..judges.agreement import TwoJudges
 from .alternatives import Alternative
 from .diffs import Span
 from .failures import FailureRates, Failures
@@ -93,10 +93,6 @@ class Findings(BaseModel):
     def judge_names(self) -> tuple[str, str]:
         pair = next(pair for pair in self.conditions if pair.key == JUDGE)
         return short_value(pair.base), short_value(pair.new)
-
-    @property
-    def share_units(self) -> Units:
-        return SHARE
 
     @property
     def speaks_of_two_models(self) -> bool:

@@ -6,7 +6,7 @@ from ...domain.grades import JUDGE
 from ...domain.language import _
 from ...domain.notices.comparing import CONFOUNDED
 from ...domain.notices.judging import CORRECTION_CHANGES_VERDICT
-from ...domain.units import level_text
+from ...domain.units import SHARE, level_text
 from ...stats import MarginVerdict, Verdict
 from .findings import Findings
 
@@ -37,8 +37,8 @@ def _on_two_judges(found: Findings) -> str:
             new=new,
         )
     rates = {
-        "base_rate": found.share_units.score(judges.base.value),
-        "new_rate": found.share_units.score(judges.new.value),
+        "base_rate": SHARE.score(judges.base.value),
+        "new_rate": SHARE.score(judges.new.value),
     }
     names = {"base": base, "new": new, **rates}
     return {

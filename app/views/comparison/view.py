@@ -13,6 +13,10 @@ from .verdicts import interval_sentence, margin_sentence, status_sentence, verdi
 
 class Comparison(Findings, View):
     @property
+    def rests_on_grades(self) -> bool:
+        return self.is_of_judges or super().rests_on_grades
+
+    @property
     def run_ids(self) -> list[str]:
         return [self.base_run.run_id, self.new_run.run_id]
 

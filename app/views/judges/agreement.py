@@ -11,13 +11,12 @@ from ...analysis.grades import Grading
 from ...analysis.measurements import Measurement
 from ...domain.estimates import Estimate
 from ...domain.items import Floats
-from ...domain.metrics import UNIT, Bounds, MetricKind
+from ...domain.metrics import Bounds, MetricKind
 from ...domain.units import Units
 from ...stats import Inference, Verdict, compare, estimate, verdict
 from ...stats.agreement import Confusion, closeness, confusion, correlation, kappa
 
 MOST_RATERS = 50
-SHARE = Units(metric="agreement", kind=MetricKind.PROPORTION, bounds=UNIT, higher_is_better=True)
 COEFFICIENT = Units(metric="coefficient", kind=MetricKind.CORPUS, bounds=(-1, 1), higher_is_better=True)
 
 

@@ -22,7 +22,6 @@ from ...store.database import Transaction
 from ...store.grades import load_grades
 from .agreement import (
     COEFFICIENT,
-    SHARE,
     Agreement,
     Closeness,
     TwoJudges,
@@ -85,10 +84,6 @@ class JudgeView(BaseModel):
     notices: list[Notice]
     # Whether the run's page should ask for grades.
     is_judged: bool
-
-    @property
-    def share_units(self) -> Units:
-        return SHARE
 
     @property
     def coefficient_units(self) -> Units:

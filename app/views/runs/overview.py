@@ -8,10 +8,14 @@ from ...analysis.comparability import group_key
 from ...analysis.queries import Name, TagQuery
 from ...domain.conditions import CORE_KEYS
 from ...domain.runs import Run
+from ...domain.text import folded
+from ...domain.votes import VoteBatch
 from ...domain.waivers import Waiver
 from ...store.database import Transaction
 from ...store.runs import RunFilter, benchmark_counts, typical_runs
+from ...store.votes import batches_in_use
 from ...store.waivers import waivers_by_benchmark
+from ..votes.groups import grouped
 from .spellings import Suggestion, suggestions
 
 PAGE_SIZE = 40
@@ -29,6 +33,9 @@ class BenchmarkSummary(BaseModel):
     groups: int
     runs_with_unknown_conditions: int
     runs_without_interval: int
+    # Pairwise votes, which `/votes` rates, and their groups.
+    votes: int
+    vote_groups: int
 
 
 class Overview(BaseModel):
@@ -45,7 +52,11 @@ def overview(tx: Transaction, query: OverviewQuery) -> Overview:
 
 
 def _build(tx: Transaction, query: OverviewQuery) -> Overview:
-    names = list(benchmark_counts(tx, RunFilter(search=query.q, tags=query.tags)))
+    voted: dict[str, list[VoteBatch]] = {}
+    for batch in reversed(batches_in_use(tx, tags=query.tags)):
+        voted.setdefault(batch.benchmark, []).append(batch)
+    names = [name for name, batches in voted.items() if _matches(batches, query.q)]
+    names = list(dict.fromkeys([*names, *benchmark_counts(tx, RunFilter(search=query.q, tags=query.tags))]))
     shown = names[(query.page - 1) * PAGE_SIZE : query.page * PAGE_SIZE]
     typical: dict[str, list[tuple[Run, int]]] = {name: [] for name in shown}
     for run, count in typical_runs(tx, shown, query.tags):
@@ -54,13 +65,20 @@ def _build(tx: Transaction, query: OverviewQuery) -> Overview:
     return Overview(
         names_alike=len(alike),
         name_suggestion=next(iter(alike), None),
-        benchmarks=[_summary(name, runs, waivers[name]) for name, runs in typical.items()],
+        benchmarks=[_summary(name, runs, voted.get(name, []), waivers[name]) for name, runs in typical.items()],
         pages=math.ceil(len(names) / PAGE_SIZE),
         query=query,
     )
 
 
-def _summary(name: str, typical: list[tuple[Run, int]], waivers: list[Waiver]) -> BenchmarkSummary:
+def _matches(batches: list[VoteBatch], search: str) -> bool:
+    text = folded(" ".join({name for each in batches for name in (each.benchmark, *each.models)})) if search else ""
+    return all(word in text for word in folded(search).split())
+
+
+def _summary(
+    name: str, typical: list[tuple[Run, int]], batches: list[VoteBatch], waivers: list[Waiver]
+) -> BenchmarkSummary:
     return BenchmarkSummary(
         name=name,
         runs=sum(count for _run, count in typical),
@@ -68,5 +86,7 @@ def _summary(name: str, typical: list[tuple[Run, int]], waivers: list[Waiver]) -
         runs_with_unknown_conditions=sum(
             count for run, count in typical if set(CORE_KEYS) - run.conditions.keys() and not run.pipeline
         ),
+        votes=sum(each.votes for each in batches),
+        vote_groups=len(grouped(batches, waivers)),
         runs_without_interval=sum(count for run, count in typical if not run.headline.has_uncertainty),
     )

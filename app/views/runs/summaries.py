@@ -13,9 +13,11 @@ from ...domain.notices import Notice, ranked
 from ...domain.runs import Run
 from ...domain.series import Step
 from ...domain.units import Units
+from ...domain.uploads import UploadedVotes
 from ...stats import Inference
 from ...store.database import Transaction
 from ...store.runs import get_runs
+from ...store.uploads import get_upload
 
 
 class RunSummary(BaseModel):
@@ -93,11 +95,15 @@ class Imported(BaseModel):
     notices: list[Notice]
     # A server of release 1.0 gives none.
     upload: str | None = None
+    votes: list[UploadedVotes] = []
 
 
 def imported(tx: Transaction, upload: str, run_ids: Sequence[str], notices: list[Notice]) -> Imported:
     """The runs as they are now, which another import may already have changed."""
     stored = get_runs(tx, run_ids)
     return Imported(
-        runs=summarise(tx, [stored[each] for each in run_ids if each in stored]), notices=notices, upload=upload
+        runs=summarise(tx, [stored[each] for each in run_ids if each in stored]),
+        notices=notices,
+        upload=upload,
+        votes=get_upload(tx, upload).votes,
     )

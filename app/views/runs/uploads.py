@@ -9,6 +9,7 @@ from ...analysis.queries import TagQuery
 from ...domain.uploads import Outcome, Upload
 from ...store.database import Transaction
 from ...store.uploads import count_uploads, names_in, newest_uploads, outcome_counts, shared_tags
+from ...store.votes import all_batches
 
 PAGE_SIZE = 50
 NAMES_LISTED = 20
@@ -37,7 +38,7 @@ class UploadSummary(Upload):
     @property
     def can_undo(self) -> bool:
         changed_runs = any(each in self.outcomes for each in (Outcome.ADD, Outcome.RESTORE, Outcome.RESTATE))
-        return not self.undone_at and bool(changed_runs or self.grades)
+        return not self.undone_at and bool(changed_runs or self.grades or any(each.added for each in self.votes))
 
 
 class UploadPage(BaseModel):
@@ -57,6 +58,9 @@ def summarise_uploads(tx: Transaction, uploads: Sequence[Upload]) -> list[Upload
     ids = [each.id for each in uploads]
     counts, tags = outcome_counts(tx, ids), shared_tags(tx, ids)
     models, benchmarks = names_in(tx, ids, "model"), names_in(tx, ids, "benchmark")
+    for batch in all_batches(tx):
+        if batch.upload in ids and not counts[batch.upload]:
+            tags[batch.upload] = batch.tags
     return [
         UploadSummary(
             **dict(each),

@@ -12,6 +12,7 @@ from ...domain.units import Units, level_text
 from ...views.leaderboard import GroupView, Row
 from ...views.leaderboard.costs import Costs
 from ...views.leaderboard.view import BoardView
+from ...views.votes.board import RatedGroup, VoteBoard
 from .figures import ACCENT, INK, MUTED, Axis, error_bars, figure, label, named_rows, plain
 
 ROW_HEIGHT = 24
@@ -35,6 +36,17 @@ def axis(rows: Sequence[Ranked]) -> Axis:
 
 def scores(view: BoardView, group: GroupView) -> dict[str, Any]:
     return ranking(group.rows, [row.name for row in group.rows], group.units, _title(view, group))
+
+
+def ratings(view: VoteBoard, group: RatedGroup) -> dict[str, Any]:
+    title = _(
+        "{benchmark}, {metric}, with {level} intervals. Status: {status}",
+        benchmark=view.benchmark,
+        metric=_("Rating"),
+        level=level_text(view.query.level),
+        status=group.status.label,
+    )
+    return ranking(group.rows, [row.model for row in group.rows], view.units, title)
 
 
 def ranking(rows: Sequence[Ranked], names: Sequence[str], units: Units, title: str) -> dict[str, Any]:

@@ -35,6 +35,7 @@ from . import (
     upload,
     upload_preview,
     uploads,
+    votes,
     waivers,
 )
 
@@ -72,6 +73,7 @@ def routers() -> list[APIRouter]:
         upload.router,
         upload_preview.router,
         uploads.router,
+        votes.router,
         waivers.router,
         # Last, because /runs/ID and /suites/ID would also match /runs/edit and /suites/new.
         runs.router,

@@ -17,7 +17,8 @@ router = APIRouter(dependencies=[VIEWERS], tags=["benchmarks"])
 @router.get("/", include_in_schema=False)
 def home_page(request: Request, tx: Snapshot, query: Annotated[OverviewQuery, Query()]) -> Response:
     listed = overview(tx, query)
-    if query.q or query.page > 1:
+    only_votes = listed.benchmarks and listed.pages == 1 and not any(each.runs for each in listed.benchmarks)
+    if query.q or query.page > 1 or only_votes:
         return render(request, "pages/benchmarks.html", overview=listed)
     if not listed.benchmarks and not query.tag:
         return render(request, "pages/welcome.html")

@@ -9,6 +9,8 @@ from fastapi.responses import HTMLResponse
 
 from ...domain.language import current_language
 from ...store.database import Transaction
+from ...store.runs import RunFilter, count_runs
+from ...store.votes import batches_in_use
 from ...views.leaderboard import Leaderboard, LeaderboardQuery, leaderboard
 from ...views.leaderboard.boards import only_benchmark
 from ...views.leaderboard.costs import CostQuery, Costs, costs
@@ -27,6 +29,12 @@ router = APIRouter(dependencies=[VIEWERS], tags=["leaderboard"])
 def leaderboard_page(request: Request, tx: Snapshot, query: Annotated[LeaderboardQuery, Query()]) -> Response:
     if not (query.benchmark or only_benchmark(tx, query.tags)):
         return redirect(request, "/")
+    if (
+        query.benchmark
+        and batches_in_use(tx, query.benchmark, query.tags)
+        and not count_runs(tx, RunFilter(query.benchmark, tags=query.tags))
+    ):
+        return redirect(request, "/votes", benchmark=query.benchmark)
     # Writing out 200 rows takes longer than all the rest of a repeat visit. The key is all that they depend on.
     key = ("leaderboard page", query, current_language.get(), url(request, ""), can_edit(request))
     remembered = partial(tx.remembered, key, size_bytes=getsizeof)

@@ -12,7 +12,7 @@ from ...domain.errors import InputError, Throttled
 from ...domain.language import _
 from ...domain.shares import Comment, LinkClosed, NewComment, Share
 from ...exports import ExportFormat, export
-from ...sharing.changes import RunChange, changes_since
+from ...sharing.changes import RunChange, changes_since, verdicts_behind
 from ...sharing.contents import Contents
 from ...sharing.corrections import corrections_of
 from ...store.database import Database, Transaction
@@ -33,6 +33,8 @@ class Updates(BaseModel):
     comments: list[Comment]
     # Sentences on any method that has been corrected since, with today's finding.
     method_corrections: list[str]
+    # Whether the votes or the human grades behind the page have changed since.
+    verdicts_changed: bool
 
 
 @router.get("/{token}.json")
@@ -112,7 +114,13 @@ def _updates(tx: Transaction, share: Share, contents: Contents) -> Updates:
     changes = changes_since(tx, contents.about.runs, contents.baseline, share.facts.created_at)
     corrections = corrections_of(tx, share)
     sentences = corrections.sentences if corrections else []
-    return Updates(changes=changes, comments=comments_on(tx, [share])[share.token], method_corrections=sentences)
+    then = contents.baseline.verdicts
+    return Updates(
+        changes=changes,
+        comments=comments_on(tx, [share])[share.token],
+        method_corrections=sentences,
+        verdicts_changed=then is not None and then != verdicts_behind(tx, contents.view),
+    )
 
 
 def _context(tx: Transaction, share: Share) -> dict[str, Any]:

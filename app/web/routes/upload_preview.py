@@ -21,6 +21,7 @@ from ...views.leaderboard import LeaderboardQuery, leaderboard
 from ...views.series import SeriesQuery
 from ...views.series.listing import curves_of_upload
 from ...views.table import TableQuery
+from ...views.votes.board import VoteBoardQuery, vote_board
 from ..answer_fields import changed_answers, tag_answers, written_answers
 from ..dependencies import Snapshot, Store
 from ..errors import status_of
@@ -90,10 +91,13 @@ def saved_page(request: Request, tx: Snapshot, receipt_id: str) -> HTMLResponse:
         if names := receipt.upload and curves_of_upload(tx, receipt.upload):
             curves = SeriesQuery(name=tuple(names))
             return _landing(request, receipt, "series", curves.params(), **series_context(tx, curves))
-        if len(receipt.benchmarks) == 1:
+        if len(receipt.votes) == 1 and not receipt.benchmarks:
+            board = VoteBoardQuery(benchmark=receipt.votes[0].benchmark)
+            return _landing(request, receipt, "votes", board.params(), view=vote_board(tx, board))
+        if len(receipt.benchmarks) == 1 and not receipt.votes:
             query = LeaderboardQuery(benchmark=next(iter(receipt.benchmarks)))
             return _landing(request, receipt, "leaderboard", query.params(), view=leaderboard(tx, query))
-        if receipt.upload and len(recent_models(tx, RunFilter(upload=receipt.upload), (), 2)) > 1:
+        if receipt.upload and not receipt.votes and len(recent_models(tx, RunFilter(upload=receipt.upload), (), 2)) > 1:
             of_upload = TableQuery(upload=receipt.upload)
             return _landing(request, receipt, "table", of_upload.params(), **table_context(tx, of_upload))
     return render(request, "pages/upload_saved.html", receipt=receipt)

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from ...ingest.corrections.changes import SharedChanges
 from ...ingest.corrections.removing import undo_upload
 from ...ingest.corrections.runs import Changed, Stated, correct_runs
+from ...ingest.votes.correcting import label_upload
 from ...store.uploads import get_upload, run_ids_of
 from ...views.runs.uploads import UploadsQuery, UploadSummary, summarise_uploads, upload_page
 from ..dependencies import Snapshot, Store
@@ -44,8 +45,9 @@ def read_upload(tx: Snapshot, upload_id: str) -> UploadSummary:
 
 @router.patch("/api/v1/uploads/{upload_id}", dependencies=[EDITORS])
 def patch_upload(database: Store, author: Author, upload_id: str, changes: SharedChanges) -> Stated:
-    """State the same of all its runs."""
+    """State the same of all its runs. Its votes take the tags and the pipeline."""
     with database.write() as tx:
+        label_upload(tx, upload_id, changes)
         return correct_runs(tx, run_ids_of(tx, upload_id), changes, author)
 
 
@@ -57,6 +59,6 @@ def undo_from_form(request: Request, database: Store, author: Author, upload_id:
 
 @router.post("/api/v1/uploads/{upload_id}/undo", dependencies=[EDITORS])
 def undo(database: Store, author: Author, upload_id: str) -> Changed:
-    """Archive the runs that it added or restored, restore those that it replaced, and withdraw its options."""
+    """Archive what it added or restored, restore the runs that it replaced, and withdraw its options and grades."""
     with database.write() as tx:
         return undo_upload(tx, upload_id, author)

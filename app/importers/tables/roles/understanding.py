@@ -5,8 +5,9 @@ from ....domain.language import _
 from ....domain.options import ImportOptions
 from ..cells import DECIMAL_MARKS, decimal_mark_of
 from ..grid import Column, Table
-from ..layout import Layout
+from ..layout import VOTES, Layout
 from ..vocabulary import ROLES
+from ..votes.roles import vote_roles
 from .aggregates import guess_aggregate_roles
 from .assignment import RoleAssignment
 from .grades import find_grade_columns
@@ -17,7 +18,10 @@ _NUMERIC_ROLES = ("score", "human", "stderr", "plus_minus", "cost")
 
 
 def understand(table: Table, options: ImportOptions) -> Layout:
-    roles = RoleAssignment(table, _stated_roles(table, options))
+    stated = _stated_roles(table, options)
+    if not options.get("layout") and (of_votes := vote_roles(table, stated)):
+        return Layout(table, [of_votes.get(column, "ignore") for column in table.columns], VOTES, False, None, [])
+    roles = RoleAssignment(table, stated)
     roles.break_ties()
     per_item = is_per_item(roles)
     find_point_columns(roles, per_item, bool(options.get("model")))

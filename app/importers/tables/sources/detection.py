@@ -13,6 +13,7 @@ from ....domain.options import ImportOptions
 from ...files import InputFile
 from ..grid import Table
 from ..vocabulary import role_of
+from ..votes.headers import names_votes
 from .delimited import opening_rows, read_delimited, separator_of
 from .documents import has_table, read_document
 from .header import find_header, trimmed
@@ -38,7 +39,9 @@ def holds_table(file: InputFile) -> bool:
         return False
     text = str(from_bytes(file.head, cp_isolation=ENCODINGS).best() or file.head.decode("utf-8", "replace"))
     header = find_header(opening_rows(text, separator_of(text)))
-    return has_table(text) or (header is not None and len(header.names) > 1 and any(map(role_of, header.names)))
+    return has_table(text) or (
+        header is not None and len(header.names) > 1 and (any(map(role_of, header.names)) or names_votes(header.names))
+    )
 
 
 def tables_of(file: InputFile, options: ImportOptions) -> list[Table]:

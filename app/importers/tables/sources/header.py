@@ -15,6 +15,7 @@ from ..cells import is_missing, is_number, is_score, plain
 from ..grid import Column, Mask, Table, check_size, tidy
 from ..headings import read_heading
 from ..vocabulary import role_of
+from ..votes.headers import names_votes
 
 # A line number and its cells.
 Row = tuple[int, Sequence[str]]
@@ -40,6 +41,10 @@ class Header:
 
 def find_header(rows: Sequence[Row]) -> Header | None:
     head = [[tidy(cell) for cell in cells] for _line, cells in rows[:HEAD_ROWS]]
+    # Votes have no numbers by which to tell a header of two rows from the first vote.
+    if (place := next((place for place, row in enumerate(head) if names_votes(row)), None)) is not None:
+        titles = [_as_text(row) for row in head[:place] if any(row)]
+        return Header([plain(clean_name(name)) for name in head[place]], titles, place + 1)
     place = _header_place(head)
     if place is None:
         return None

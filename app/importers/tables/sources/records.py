@@ -16,6 +16,7 @@ from ..context import quoted
 from ..grid import Column, Table, check_size
 from ..headings import models_over_benchmarks
 from ..vocabulary import role_of
+from ..votes.headers import names_votes
 from .json_shapes import are_results, names_a_score, rows_in
 
 ALL_LISTS = "all"
@@ -26,8 +27,10 @@ def holds_records(file: InputFile) -> bool:
     if document := _lone_object(file):
         return bool(rows_in(document))
     if isinstance(rows := file.first_value, list):
-        return bool(rows) and isinstance(rows[0], dict) and are_results(rows[0])
+        return bool(rows) and isinstance(rows[0], dict) and (are_results(rows[0]) or names_votes(rows[0]))
     keys = file.opening_keys
+    if names_votes(keys):
+        return True
     if file.path.suffix.lower() in _LINES:
         return any(map(role_of, keys))
     return any(map(names_a_score, keys)) and are_results(dict.fromkeys(keys))

@@ -1,0 +1,1 @@
+"""Votes on their way into the store."""

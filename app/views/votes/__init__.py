@@ -1,0 +1,1 @@
+"""Pairwise votes: a board of ratings, and two models head to head."""

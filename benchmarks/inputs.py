@@ -115,15 +115,15 @@ def inspect_log(path: Path, samples: int) -> Path:
     return path
 
 
-def vote_table(path: Path, votes: int, models: int) -> Path:
-    """Ten votes on each prompt, a tenth of them ties."""
+def vote_table(path: Path, votes: int, models: int, prompts: bool) -> Path:
+    """A tenth are ties. With `prompts`, each has ten votes."""
     rng = np.random.default_rng(SEED)
     strengths, first = rng.normal(0, 0.7, models), rng.integers(models, size=votes)
     second = (first + rng.integers(1, models, size=votes)) % models
     won = rng.random(votes) < 1 / (1 + np.exp(strengths[second] - strengths[first]))
     winners = np.where(rng.random(votes) < 0.1, "tie", np.where(won, "model_a", "model_b"))
     with path.open("w", encoding="utf-8") as out:
-        out.write("model_a,model_b,winner,item_id\n")
-        rows = enumerate(zip(first.tolist(), second.tolist(), winners.tolist(), strict=True))
-        out.writelines(f"model-{a:03d},model-{b:03d},{winner},p{place // 10}\n" for place, (a, b, winner) in rows)
+        out.write("model_a,model_b,winner" + ",item_id" * prompts + "\n")
+        for place, (a, b, winner) in enumerate(zip(first.tolist(), second.tolist(), winners.tolist(), strict=True)):
+            out.write(f"model-{a:03d},model-{b:03d},{winner}" + f",p{place // 10}" * prompts + "\n")
     return path

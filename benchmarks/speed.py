@@ -80,7 +80,7 @@ class Bench:
 
     @cached_property
     def votes(self) -> tuple[Path, float]:
-        table = inputs.vote_table(self.folder / "votes.csv", 1_000_000, 200)
+        table = inputs.vote_table(self.folder / "votes.csv", 1_000_000, 200, prompts=False)
         return table, process_seconds(self.python, REFERENCES / "arena_ratings.py", table)
 
     @contextmanager
@@ -213,13 +213,18 @@ def studies(bench: Bench) -> Iterator[Figure]:
 
 
 def votes(bench: Bench) -> Iterator[Figure]:
-    (table, reference), rounds = bench.votes, []
-    for _round in range(ROUNDS):
-        with bench.fresh() as server:
-            rounds.append((server.upload([table])[0] + server.get("/votes"), server.megabytes()))
-    took, memory = map(median, zip(*rounds, strict=True))
+    def to_ratings(table: Path) -> tuple[float, ...]:
+        rounds = []
+        for _round in range(ROUNDS):
+            with bench.fresh() as server:
+                rounds.append((server.upload([table])[0] + server.get("/votes"), server.megabytes()))
+        return tuple(map(median, zip(*rounds, strict=True)))
+
+    table, reference = bench.votes
     rule = f"⅒ of arena-rank's {reference:.1f} s"
-    yield Figure("A million votes on 200 models, from file to ratings", took, "s", reference / 10, rule)
+    yield Figure("A million votes on 200 models, file to ratings", to_ratings(table)[0], "s", reference / 10, rule)
+    took, memory = to_ratings(inputs.vote_table(bench.folder / "prompts.csv", 1_000_000, 200, prompts=True))
+    yield Figure("… on 100,000 prompts, which arena-rank does not allow for", took, "s")
     yield Figure("… peak memory", memory, "MB", 600)
 
 

@@ -125,7 +125,5 @@ ALPACA_EVAL = _format(
     ],
     _alpaca_eval,
 )
-MT_BENCH_PAIRWISE = _format(
-    "MT-Bench pairwise", [{"question_id", "model_1", "model_2", "g1_winner", "g2_winner", "judge"}], _mt_bench
-)
+MT_BENCH_PAIRWISE = _format("MT-Bench pairwise", [{"g1_winner", "g2_winner"}], _mt_bench)
 ARENA_HARD = _format("Arena-Hard", [{key, "model", "judge", "games"} for key in ("uid", "question_id")], _arena_hard)

@@ -1,6 +1,8 @@
 """Item sets, score arrays and votes as compressed bytes. These layouts are stored, so they must stay readable."""
 
 import json
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -43,16 +45,27 @@ def unpack_scores(packed: bytes) -> ItemScores:
 
 
 def pack_votes(votes: Votes) -> bytes:
-    """One line of JSON with the names, then each vote's two models, prompt and voter as codes, then the shares."""
-    names = json.dumps([votes.models.names, votes.prompts.names, votes.voters.names]).encode()
-    codes = np.vstack([votes.models.codes, votes.prompts.codes, votes.voters.codes]).astype(_COUNT)
-    return zstd.compress(b"%s\n%s%s" % (names, codes.tobytes(), votes.shares.astype(_SCORE).tobytes()), level=1)
+    """One line of JSON with the names, then the codes of the models, prompts and voters, then the shares.
+
+    Codes take the fewest bytes that hold the number of their names.
+    """
+    named = votes.models, votes.prompts, votes.voters
+    codes = (each.codes.astype(_code_type(each.names)).tobytes() for each in named)
+    head = json.dumps([len(votes), *(each.names for each in named)]).encode()
+    return zstd.compress(b"".join([head, b"\n", *codes, votes.shares.astype(_SCORE, copy=False).tobytes()]), level=1)
 
 
 def unpack_votes(packed: bytes) -> Votes:
-    names, _break, raw = zstd.decompress(packed).partition(b"\n")
-    models, prompts, voters = json.loads(names)
-    count = len(raw) // (4 * _COUNT.itemsize + _SCORE.itemsize)
-    codes = np.frombuffer(raw, _COUNT, count=4 * count).reshape(4, count).astype(np.int32)
-    shares = np.frombuffer(raw, _SCORE, offset=codes.nbytes).astype(np.float64)
-    return Votes(Named(models, codes[:2]), shares, Named(prompts, codes[2]), Named(voters, codes[3]))
+    raw = zstd.decompress(packed)
+    offset = raw.index(b"\n") + 1
+    count, *all_names = json.loads(raw[:offset])
+    named = []
+    for names, shape in zip(all_names, ((2, count), (count,), (count,)), strict=True):
+        codes = np.frombuffer(raw, _code_type(names), math.prod(shape), offset)
+        offset += codes.nbytes
+        named.append(Named(names, codes.astype(np.int32).reshape(shape)))
+    return Votes(named[0], np.frombuffer(raw, _SCORE, offset=offset).astype(np.float64), *named[1:])
+
+
+def _code_type(names: Sequence[str]) -> np.dtype[Any]:
+    return np.min_scalar_type(len(names)).newbyteorder("<")

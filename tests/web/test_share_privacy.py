@@ -13,6 +13,7 @@ import pytest
 from app.sharing.trees import count_numbers, differences
 from app.sharing.verifying import verify_evidence
 from app.views.kinds import VIEW_KINDS
+from tests.judging import grade, upload_votes
 from tests.sharing import change_run, share
 from tests.suites import make_suite
 from tests.uploads import STATED, post_files, stored
@@ -21,7 +22,7 @@ from tests.uploads import STATED, post_files, stored
 WORD = re.compile(r"zq\d+z")
 # A share leaves these out, or has them of the shown metric and labels alone.
 ONLY_LIVE = re.compile(
-    r"\b(metrics|slices|labels|without_metric|alternatives|whereabouts|cost|tokens|known_runs|notices)\b"
+    r"\b(metrics|slices|labels|without_metric|alternatives|whereabouts|cost|tokens|known_runs|notices)\b|^votes\["
 )
 
 
@@ -75,7 +76,16 @@ class Study:
         options = STATED | self.weighting | conditions | labels | {"model": model, "benchmark": self.benchmark}
         return stored(post_files(self.client, {f"{self.word()}.csv": table.getvalue()}, **options))[0]["id"]
 
+    def grade_and_vote(self):
+        for run_id in self.runs:
+            grades = {item["item_id"]: self.random.randint(0, 1) for item in self.items[:22]}
+            grade(self.client, run_id, grades, rater=self.word())
+        votes = [[*self.random.sample(self.models, 2), "a", self.word(), self.word()] for _ in range(30)]
+        table = "\n".join(["model_a,model_b,winner,item_id,voter", *map(",".join, votes)])
+        upload_votes(self.client, table, f"{self.word()}.csv", benchmark=self.benchmark, **{"tag.team": self.word()})
+
     def pages(self):
+        self.grade_and_vote()
         suite = make_suite(self.client, {self.benchmark: 1})
         cut = self.random.choice([{}, {"weighting": "subjects"}])
         sliced = {"slice_by": self.label, "slice": self.slices[0]}
@@ -90,6 +100,10 @@ class Study:
             f"/report?base={self.models[0]}&new={self.models[1]}",
             f"/table?model={self.models[0]}&model={self.models[1]}&model={self.measured_apart}",
             f"/series?name={self.series}",
+            f"/compare?{urlencode(pair | sliced)}&corrected=true",
+            f"/leaderboard?benchmark={self.benchmark}&corrected=true",
+            f"/votes?benchmark={self.benchmark}",
+            f"/votes/compare?benchmark={self.benchmark}&base={self.models[0]}&new={self.models[1]}",
             suite,
             f"{suite}/compare?base={self.models[0]}&new={self.models[1]}",
         )

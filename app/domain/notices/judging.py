@@ -37,6 +37,12 @@ NOT_CORRECTED = NoticeKind(
         ),
     },
 )
+NONE_CORRECTED = NoticeKind(
+    "none_corrected",
+    Severity.WARNING,
+    N_("not corrected"),
+    N_("None of these scores is corrected. Each run's page says why."),
+)
 CORRECTION_DIFFERS = NoticeKind(
     "correction_differs",
     Severity.SERIOUS,

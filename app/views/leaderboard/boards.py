@@ -59,7 +59,9 @@ class Board:
 
     @property
     def groups(self) -> list[Group]:
-        return sorted((shown for _whole, shown in self.cut if shown.members), key=lambda each: -len(each.members))
+        """The largest first, but corrected scores before those that could not be corrected."""
+        groups = (shown for _whole, shown in self.cut if shown.members)
+        return sorted(groups, key=lambda each: (not each.members[0].is_corrected, -len(each.members)))
 
     def group_of(self, run_id: str | None) -> Group:
         """The largest, where no run is named."""

@@ -13,13 +13,14 @@ from ...domain.conditions import ConditionValue, in_display_order, label_of, val
 from ...domain.language import _
 from ...domain.notices import Notice, Severity, ranked
 from ...domain.notices.comparing import MISSING_N, NO_INTERVAL
+from ...domain.notices.judging import NONE_CORRECTED, NOT_CORRECTED
 from ...domain.notices.ranking import NONE_HAS_INTERVAL, NONE_HAS_N
 from ...domain.units import Units
 from ...domain.waivers import Waiver
 from ...stats import RankRange
 
 # Notices that name their model, and what is said instead when every row has one.
-_FOR_ALL_ROWS = {MISSING_N.code: NONE_HAS_N, NO_INTERVAL.code: NONE_HAS_INTERVAL}
+_FOR_ALL_ROWS = {MISSING_N.code: NONE_HAS_N, NO_INTERVAL.code: NONE_HAS_INTERVAL, NOT_CORRECTED.code: NONE_CORRECTED}
 
 
 class Row(ScoredRun):

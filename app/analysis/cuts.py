@@ -11,7 +11,7 @@ from ..domain.items import SUBJECT, ItemScores, ItemSet
 from ..domain.limits import NAME_LENGTH
 from ..domain.metrics import Aggregate, MetricKind
 from ..domain.notices.comparing import MAJORITY_CLASS
-from ..domain.text import clean_name
+from ..domain.text import clean_name, natural_order
 from .measurements import SUBJECT_ROUNDING, Measurement
 from .queries import CutQuery, Weighting
 
@@ -69,7 +69,10 @@ def offered_slices(measurements: Sequence[Measurement]) -> dict[str, list[str]]:
         found[SUBJECT].update(each.reported.subjects if each.reported else ())
     labels = sorted(found, key=lambda label: (label != SUBJECT, label))
     few = {label: set(map(clean_name, found[label])) for label in labels if 1 < len(found[label]) <= MOST_SLICES}
-    return {label: sorted(name for name in names if 0 < len(name) <= NAME_LENGTH) for label, names in few.items()}
+    return {
+        label: sorted((name for name in sorted(names) if 0 < len(name) <= NAME_LENGTH), key=natural_order)
+        for label, names in few.items()
+    }
 
 
 def weighted(measurement: Measurement, query: CutQuery) -> Measurement:

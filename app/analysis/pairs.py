@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from ..domain.errors import InputError, NotFound
+from ..domain.errors import InputError, NotFound, SliceMissing
 from ..domain.estimates import Estimate, Method
 from ..domain.grades import CORRECTION
 from ..domain.language import _
@@ -243,7 +243,7 @@ def _sliced(sides: Sequence[Measurement], slicer: Slicer) -> list[Measurement]:
     for whole in sides:
         if not (part := slicer.of(whole)):
             names = {"model": whole.run.model, "label": slicer.label, "value": slicer.value}
-            raise NotFound(_("The run of {model} has no items whose {label} is “{value}”.", **names))
+            raise SliceMissing(_("The run of {model} has no items whose {label} is “{value}”.", **names))
         parts.append(part)
     return parts
 

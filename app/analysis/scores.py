@@ -28,6 +28,7 @@ from ..domain.notices.comparing import (
 from ..domain.notices.correcting import POOLED
 from ..domain.notices.judging import CORRECTED, JUDGE_ERROR_LEFT_OUT, NOT_CORRECTED
 from ..domain.runs import SourceFile
+from ..domain.text import abridged
 from ..domain.units import MISSING
 from ..stats import LEAST_GRADES, Inference, ItemSample, attainable, estimate, runs_differ_p
 from .measurements import Measurement
@@ -73,6 +74,12 @@ class ScoredRun(BaseModel):
     reported_by: str | None
     measured_at: datetime
     files: list[SourceFile]
+
+    @property
+    def origin(self) -> str:
+        """Its file and its time, which tell one model's runs apart."""
+        source = abridged(self.files[0].name, 60) if self.files else self.reported_by
+        return " · ".join(filter(None, [source, f"{self.measured_at:%Y-%m-%d %H:%M}"]))
 
 
 def scored_run(measurement: Measurement, inference: Inference) -> ScoredRun:

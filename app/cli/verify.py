@@ -33,6 +33,12 @@ def verify(file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A s
         lines += [result.view.title, result.view.summary]
         lines.append(_("Verified: all {count:,} numbers follow from the inputs in this file.", count=result.numbers))
         lines += result.corrections.sentences if result.corrections else []
+        lines.append(
+            _(
+                "Not checked: that these scores and conditions are true, that no other runs were made, "
+                "the sender's title and note, and anything that has changed since."
+            )
+        )
     if result.written_by != VERSION:
         lines.append(_("Written by evalmargin {then}, and recomputed by {now}.", then=result.written_by, now=VERSION))
     lines.append(_("SHA-256 of this file, which the share's page should also show: {digest}", digest=result.sha256))

@@ -1,16 +1,47 @@
 """Failures that a user can act on. The message is a finished sentence in the reader's language."""
 
+from collections.abc import Sequence
+
+from .language import _
+
 
 class UserError(Exception):
     pass
 
 
 class InputError(UserError):
-    """A file or a typed value cannot be used. The message names the place and the remedy."""
+    """A file or a typed value cannot be used. The message names the problem and the remedy.
 
-    def __init__(self, message: str, *, field: str | None = None) -> None:
+    `options` are the import options that could mend it, as `KEY=VALUE`. A form shows their controls in their place.
+    """
+
+    def __init__(
+        self, message: str, *, field: str | None = None, line: int | None = None, options: Sequence[str] = ()
+    ) -> None:
         super().__init__(message)
-        self.field = field
+        self.field, self.line, self.options = field, line, list(options)
+
+    @property
+    def in_a_form(self) -> str:
+        problem: str = self.args[0]
+        return problem if self.line is None else _("Line {line}: {problem}", line=self.line, problem=problem)
+
+    def __str__(self) -> str:
+        return with_options(self.in_a_form, self.options)
+
+    @property
+    def as_params(self) -> dict[str, object]:
+        """For a notice that gives it as its `reason`."""
+        return {"reason": str(self)} | ({"problem": self.in_a_form, "options": self.options} if self.options else {})
+
+
+def with_options(sentence: str, options: Sequence[str]) -> str:
+    spelled = ", ".join(options)
+    return _("{sentence} As an option: {options}.", sentence=sentence, options=spelled) if options else sentence
+
+
+def spelled_out(option: str, *values: object) -> list[str]:
+    return [f"{option}={value}" for value in values]
 
 
 class AnswerNeeded(InputError):
@@ -31,6 +62,10 @@ class Throttled(UserError):
 
 class NotFound(UserError):
     pass
+
+
+class SliceMissing(NotFound):
+    """A page can go on without the slice."""
 
 
 class Conflicting(UserError):

@@ -13,6 +13,10 @@ CsvValue = str | int | float | bool | None
 BYTE_ORDER_MARK = "\ufeff"
 _CHUNK_CHARACTERS = 64 * 1024
 _MARKDOWN = re.compile(r"[\\`*|<>~&$#@]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|(?<=:)/(?=/)")
+# TeX would join these into a dash or a quotation mark, and `org--model` is a usual name.
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=[`!?])(?=`)")
+# pdfLaTeX stops at any other character. Hangul takes the package kotex.
+_BEYOND_PDFLATEX = re.compile("[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĆćČčĞğİıŁłŃńŒœŘřŚśŞşŠšŹ-ž·°—‘’가-힣]")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {
@@ -37,6 +41,7 @@ _LATEX = str.maketrans(
         "↓": r"$\downarrow$",
         "≥": r"$\geq$",
         "≤": r"$\leq$",
+        '"': r"\texttt{\char34}",
         "“": "``",
         "”": "''",
         "…": r"\ldots{}",
@@ -65,8 +70,12 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    """TeX would join two hyphens into a dash, and `org--model` is a usual name."""
-    return "-{}".join(part.translate(_LATEX) for part in re.split("-(?=-)", " ".join(text.split())))
+    parts = _LIGATURE.split(" ".join(text.split()))
+    return "{}".join(_BEYOND_PDFLATEX.sub(_by_engine, part.translate(_LATEX)) for part in parts)
+
+
+def _by_engine(sign: re.Match[str]) -> str:
+    return f"\\ifdefined\\Umathchar {sign[0]}\\else\\allowbreak(U+{ord(sign[0]):04X})\\fi{{}}"
 
 
 def _csv_cell(cell: CsvValue) -> CsvValue:

@@ -32,3 +32,6 @@ DOCUMENT_BYTES = 4 * MEGABYTE
 DOCUMENT_CELLS = 50_000
 # Far past any real score, and small enough that its cube is still a float.
 LARGEST_SCORE = 1e60
+
+# The same form again within this time is a double click.
+DOUBLE_CLICK_SECONDS = 10

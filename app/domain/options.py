@@ -11,6 +11,7 @@ from .conditions import Conditions, normalise, normalise_key
 from .errors import InputError
 from .language import _
 from .metrics import Bounds, CountBasis
+from .numbers import plain_number
 from .series import DATE, SERIES, STEP, parse_date, parse_step
 from .tags import NOTE_LENGTH, tag_key, tag_value
 from .text import clean_name, paragraphs, storable
@@ -142,7 +143,7 @@ def folder_of(path: str) -> str | None:
 
 
 def parse_count(text: str, field: str = "n") -> int:
-    digits = re.sub(r"(?<=\d)[, _](?=\d{3}(\D|$))", "", text.strip())
+    digits = re.sub(r"(?<=\d)[, _](?=\d{3}(\D|$))", "", plain_number(text))
     if not re.fullmatch(r"[0-9]{1,10}", digits) or int(digits) < 1:
         message = _("The number of items must be a whole number of at least 1, not “{text}”.", text=text)
         raise InputError(message, field=field)

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from .errors import InputError, NotFound
 from .language import _
+from .limits import DOUBLE_CLICK_SECONDS
 from .text import clean_name, paragraphs
 
 # Of a stored share and of its evidence file. A release reads every earlier format.
@@ -106,6 +107,22 @@ class Share(BaseModel):
         expired = self.facts.expires_at and self.facts.expires_at <= datetime.now(UTC)
         return ShareState.EXPIRED if expired else ShareState.OPEN
 
+    def repeats(self, earlier: "Share") -> bool:
+        """As the second click of a double click would."""
+        one, other = (
+            (
+                each.path,
+                each.state,
+                each.facts.expires_at and each.facts.expires_at - each.facts.created_at,
+                each.facts.model_dump(exclude={"created_at", "expires_at"}),
+            )
+            for each in (self, earlier)
+        )
+        return (
+            one == other
+            and abs(self.facts.created_at - earlier.facts.created_at).total_seconds() < DOUBLE_CLICK_SECONDS
+        )
+
 
 class Decision(StrEnum):
     ACCEPT = "accept"
@@ -123,6 +140,8 @@ class NewComment(_Typed):
 
 
 class Comment(BaseModel):
+    # Within its share. It is not in the stored document.
+    number: int = 0
     name: str
     comment: str
     decision: Decision

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 from . import limits
 from .errors import InputError
 from .language import _
+from .numbers import TypedCount, TypedNumber
 from .options import parse_range
 from .text import clean_name
 
@@ -26,12 +27,14 @@ class Part(BaseModel):
     benchmark: Name
     metric: Name | None = Field(None, description="By default, the headline metric of most runs.")
     group: Name | None = Field(None, description="The id of any run in the group. By default, the largest group.")
-    weight: float = Field(le=HEAVIEST, description="More than 0. Only the ratios between weights matter.")
+    weight: TypedNumber = Field(le=HEAVIEST, description="More than 0. Only the ratios between weights matter.")
     range: tuple[Limit, Limit] | None = Field(
         None, description="The lowest and highest possible score, as `[1, 10]` or `1..10`. By default, the metric's."
     )
-    assumed_n: int | None = Field(None, ge=1, le=1_000_000_000, description="For runs that state no number of items.")
-    assumed_sd: float | None = Field(
+    assumed_n: TypedCount | None = Field(
+        None, ge=1, le=1_000_000_000, description="For runs that state no number of items."
+    )
+    assumed_sd: TypedNumber | None = Field(
         None, ge=1e-9, le=1e12, description="Of single ratings, in the metric's units, for runs with no standard error."
     )
 
@@ -44,7 +47,9 @@ class Part(BaseModel):
 class SuiteDraft(BaseModel):
     name: Name
     parts: list[Part] = Field(max_length=MOST_PARTS)
-    top: int | None = Field(None, ge=1, le=limits.RUNS, description="How many models go through, if there is a cut.")
+    top: TypedCount | None = Field(
+        None, ge=1, le=limits.RUNS, description="How many models go through, if there is a cut."
+    )
 
     @model_validator(mode="after")
     def _can_be_totalled(self) -> Self:

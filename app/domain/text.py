@@ -9,6 +9,7 @@ import unicodedata
 # A terminal would obey these.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Apostrophes count too, so that text which already starts with one survives an export and an import.
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 
@@ -46,7 +47,7 @@ def natural_order(text: str) -> list[tuple[float, str]]:
 
 def guarded(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
 
 
 def unguarded(cell: str) -> str:

@@ -62,6 +62,15 @@ class Units(BaseModel):
         return self.kind is MetricKind.PROPORTION
 
     @property
+    def heading(self) -> str:
+        """For a column of scores."""
+        return self.metric + " ↓" * (not self.higher_is_better)
+
+    @property
+    def direction_sentences(self) -> list[str]:
+        return [] if self.higher_is_better else [_("Lower is better on {metric}.", metric=self.metric)]
+
+    @property
     def factor(self) -> int:
         """From the stored number to the one that is shown."""
         return 100 if self.is_percent else 1

@@ -8,7 +8,8 @@ from importlib import import_module
 
 from ..analysis.sentences import tags_sentence
 from ..views.view import View
-from .documents import Document, Section, as_csv, as_latex, as_markdown, document_of
+from .documents import Document, Section, as_csv, as_markdown, document_of
+from .latex import as_latex
 
 __all__ = ["ExportFormat", "document_of", "export"]
 

@@ -18,6 +18,7 @@ def compared_items_csv(pair: Pair, items: Iterable[ComparedItem]) -> Iterator[st
         "benchmark": pair.base.run.benchmark,
         "metric": pair.base.metric.name,
         **cut_cells(pair.cut),
+        **({"errors": "fail"} if pair.base.errors_fail else {}),
         "base_model": pair.base.run.model,
         "new_model": pair.new.run.model,
         "status": pair.assessment.status,
@@ -32,10 +33,12 @@ def compared_items_csv(pair: Pair, items: Iterable[ComparedItem]) -> Iterator[st
             *(cell for both in zip(_cells(item.base), _cells(item.new), strict=True) for cell in both),
             *map(item.labels.get, labels),
             *of_comparison.values(),
+            *(side.attempts.count(None) for side in (item.base, item.new)),
         ]
         for item in items
     )
-    return csv_chunks([*header, *(f"label.{label}" for label in labels), *of_comparison], rows)
+    header += [*(f"label.{label}" for label in labels), *of_comparison, "base_errors", "new_errors"]
+    return csv_chunks(header, rows)
 
 
 def _cells(side: ItemSide) -> list[CsvValue]:

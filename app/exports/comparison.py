@@ -40,11 +40,17 @@ def _section(view: Comparison) -> Section:
         rows += [_relative_row(change) for change in view.relative_changes]
         method = f"{method_name(view.difference.method)}, {p_text(view.p_value)}"
         notes.append(_("Method: {method}.", method=method))
-    findings = [view.summary, view.margin_in_words, *item_sentences(view), recall_sentence(view)]
+    findings = [
+        view.summary,
+        view.margin_in_words,
+        *item_sentences(view),
+        recall_sentence(view),
+        *units.direction_sentences,
+    ]
     return Section(
         heading=view.title,
         sentences=[f"{view.status.label}: {view.status_in_words}", *filter(None, findings)],
-        header=[_("Model"), units.metric, _("{level} interval", level=level_text(view.query.level)), _("Items")],
+        header=[_("Model"), units.heading, _("{level} interval", level=level_text(view.query.level)), _("Items")],
         rows=rows,
         notes=notes,
     )
@@ -133,4 +139,5 @@ def _record(view: Comparison) -> dict[str, CsvValue]:
         "notices": " ".join(notice.code for notice in view.notices),
         **condition_cells({pair.key: pair.base for pair in view.conditions}, "base"),
         **condition_cells({pair.key: pair.new for pair in view.conditions}, "new"),
+        "higher_is_better": view.units.higher_is_better,
     }

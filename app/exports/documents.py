@@ -8,7 +8,7 @@ from ..analysis.expenses import ExpensePair
 from ..analysis.queries import CorrectionQuery, CutQuery, Query, ScopeQuery
 from ..analysis.sentences import listed, short_value
 from ..domain.conditions import ConditionValue
-from ..domain.escaping import CsvValue, csv_chunks, latex_text, markdown_text
+from ..domain.escaping import CsvValue, csv_chunks, markdown_text
 from ..domain.estimates import Estimate
 from ..domain.language import _
 from ..views.view import View
@@ -35,9 +35,12 @@ class Document:
     sections: Sequence[Section]
     # For CSV: unrounded numbers, under column names that no language changes.
     records: Sequence[Mapping[str, CsvValue]]
-    # In place of the sections, where a format has a use of its own: a pull request's comment, or a paper's table.
+    # In place of the sections, for a pull request's comment.
     markdown: Sequence[Section] | None = None
-    latex: Callable[[Sequence[Section]], str] | None = None
+    # In LaTeX it is a float, where it fits one.
+    is_a_papers_table: bool = False
+    # Writes a score's cell, from its text and whether it is bold.
+    latex_score: Callable[[str, bool], str] | None = None
 
 
 @singledispatch
@@ -64,54 +67,6 @@ def as_markdown(document: Document) -> str:
         if section.notes:
             blocks.append("\n".join(f"- {markdown_text(note)}" for note in section.notes))
     return "\n\n".join(blocks) + "\n"
-
-
-def as_latex(document: Document) -> str:
-    if document.latex:
-        return document.latex(document.sections)
-    blocks = [r"% Needs \usepackage{booktabs}"]
-    for section in document.sections:
-        blocks += [f"\\paragraph{{{latex_text(section.heading)}}}", *map(latex_text, section.sentences)]
-        if section.rows:
-            blocks.append(_tabular(section))
-        if section.notes:
-            items = [f"\\item {latex_text(note)}" for note in section.notes]
-            blocks.append("\n".join([r"\begin{itemize}", *items, r"\end{itemize}"]))
-    return "\n\n".join(blocks) + "\n"
-
-
-def latex_cell(text: str, is_bold: bool) -> str:
-    return f"\\textbf{{{latex_text(text)}}}" if is_bold else latex_text(text)
-
-
-def captioned_table(sections: Sequence[Section], score_cell: Callable[[str, bool], str] = latex_cell) -> str:
-    """A document of one section as a float, with its sentences as the caption."""
-    [section] = sections
-    lines = [
-        r"% Needs \usepackage{booktabs} and \usepackage{graphicx}",
-        r"\begin{table}[t]",
-        r"\centering\renewcommand{\arraystretch}{1.2}",
-        f"\\caption{{{latex_text(' '.join([f'{section.heading}.', *section.sentences]))}}}",
-        # Scaled down to the line's width, and never up.
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        _tabular(section, score_cell) + "}",
-        f"\\par\\smallskip{{\\footnotesize\\raggedright {latex_text(' '.join(section.notes))}\\par}}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _tabular(section: Section, score_cell: Callable[[str, bool], str] = latex_cell) -> str:
-    rows = [
-        [
-            (latex_cell if column < section.text_columns else score_cell)(text, (place, column) in section.bold)
-            for column, text in enumerate(row)
-        ]
-        for place, row in enumerate(section.rows)
-    ]
-    header, *body = (" & ".join(cells) + r" \\" for cells in (map(latex_text, section.header), *rows))
-    table = [r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
-    return "\n".join([f"\\begin{{tabular}}{{{_sides(section)}}}", *table, r"\end{tabular}"])
 
 
 def estimate_cells(name: str, estimate: Estimate | None) -> dict[str, CsvValue]:

@@ -15,7 +15,13 @@ from .leaderboard import board_cells, group_cells, group_section, ranking_header
 def matrix_document(view: Matrix) -> Document:
     """A grid would not fit on paper, so each row lists the numbers of the runs on each side of it."""
     group, runs = view.group, view.group.rows
-    header = ["#", *ranking_header(view.metric, view.query.level), _("Worse than"), _("Unresolved"), _("Better than")]
+    header = [
+        "#",
+        *ranking_header(group.units.heading, view.query.level),
+        _("Worse than"),
+        _("Unresolved"),
+        _("Better than"),
+    ]
     sides = (Verdict.WORSE, Verdict.UNRESOLVED, Verdict.BETTER)
     table = [
         [str(place + 1), *ranking_row(group, runs[place]), *(_numbers(row, side) for side in sides)]
@@ -37,7 +43,7 @@ def matrix_document(view: Matrix) -> Document:
 @document_of.register
 def costs_document(view: Costs) -> Document:
     group, rows = view.group, view.rows
-    header = [*ranking_header(view.metric, view.query.level), view.against.label, _("Beaten by")]
+    header = [*ranking_header(group.units.heading, view.query.level), view.against.label, _("Beaten by")]
     table, records = [], []
     for point in view.points:
         row, beaten_by = rows[point.run_id], rows[point.beaten_by].name if point.beaten_by else ""

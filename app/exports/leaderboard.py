@@ -37,7 +37,7 @@ def group_section(
     """A table about one group, under its status and over its conditions and caveats."""
     return Section(
         heading=heading,
-        sentences=[status_sentence(group), *sentences, *view.scope],
+        sentences=[*status_sentences(group), *sentences, *view.scope],
         header=header,
         rows=rows,
         text_columns=text_columns,
@@ -45,8 +45,9 @@ def group_section(
     )
 
 
-def status_sentence(group: GroupView) -> str:
-    return f"{group.status.label}: {group.status_in_words}"
+def status_sentences(group: GroupView) -> list[str]:
+    status = [f"{group.status.label}: {group.status_in_words}"] if group.shown_status else []
+    return status + group.units.direction_sentences
 
 
 def group_notes(group: GroupView) -> list[str]:
@@ -68,7 +69,13 @@ def ranking_header(metric: str, level: float) -> list[str]:
 def ranking_row(group: GroupView, row: Row) -> list[str]:
     units = group.units
     name = f"{row.name} ({level_mark()})" if group.is_marked_level(row) else row.name
-    return [rank_text(row.rank), name, units.score(row.score.value), units.interval(row.score), row.counts.text]
+    return [
+        rank_text(group.shown_rank(row)),
+        name,
+        units.score(row.score.value),
+        units.interval(row.score),
+        row.counts.text,
+    ]
 
 
 def board_cells(view: BoardView) -> dict[str, CsvValue]:
@@ -77,10 +84,11 @@ def board_cells(view: BoardView) -> dict[str, CsvValue]:
 
 
 def row_cells(query: AnalysisQuery, group: GroupView, row: Row) -> dict[str, CsvValue]:
+    rank = group.shown_rank(row)
     return {
-        "status": group.status,
-        "rank_best": row.rank.best if row.rank else None,
-        "rank_worst": row.rank.worst if row.rank else None,
+        "status": group.shown_status,
+        "rank_best": rank.best if rank else None,
+        "rank_worst": rank.worst if rank else None,
         "model": row.model,
         **estimate_cells("score", row.score),
         "level": query.level,
@@ -94,16 +102,17 @@ def row_cells(query: AnalysisQuery, group: GroupView, row: Row) -> dict[str, Csv
         "source": group.source or row.reported_by,
         "notices": " ".join(dict.fromkeys(notice.code for notice in group.notices + row.notices)),
         **group_cells(group),
-        "level_with_leader": row.level_with_leader if row.rank else None,
+        "level_with_leader": row.level_with_leader if rank else None,
     }
 
 
 def group_cells(group: GroupView) -> dict[str, CsvValue]:
     waived = {key: " | ".join(map(short_value, values)) for key, values in group.waived_values.items()}
     return {
-        "status": group.status,
+        "status": group.shown_status,
         "waivers": " ".join(waiver_sentences(group.waivers)),
         **condition_cells(group.conditions | waived),
+        "higher_is_better": group.units.higher_is_better,
     }
 
 
@@ -116,6 +125,6 @@ def _section(view: Leaderboard, number: int, group: GroupView) -> Section:
         group,
         _("{benchmark}, group {number}", benchmark=view.subject, number=number),
         sentences,
-        ranking_header(view.metric, view.query.level),
+        ranking_header(group.units.heading, view.query.level),
         [ranking_row(group, row) for row in group.rows],
     )

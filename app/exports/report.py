@@ -15,7 +15,6 @@ from ..views.tally import some_names
 from .documents import (
     Document,
     Section,
-    captioned_table,
     document_of,
     estimate_cells,
     expense_cells,
@@ -42,7 +41,7 @@ def report_document(view: Report) -> Document:
         [whole],
         [_record(view, row) for row in view.rows] + _overall_record(view),
         markdown=[_brief(view)],
-        latex=captioned_table,
+        is_a_papers_table=True,
     )
 
 
@@ -66,7 +65,7 @@ def _row(view: Report, row: ReportRow) -> list[str]:
     finding = ", ".join(
         dict.fromkeys(filter(None, [row.finding, *remarks, *(notice.title for notice in view.said_of(row))]))
     )
-    name = f"{row.benchmark} ({row.metric}{'' if units.higher_is_better else ' ↓'})"
+    name = f"{row.benchmark} ({units.heading})"
     return [name, finding, row.scores_text, units.change(row.difference.value), units.change_interval(row.difference)]
 
 

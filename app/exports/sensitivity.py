@@ -7,7 +7,7 @@ from ..domain.language import _
 from ..domain.units import MISSING, level_text, rank_text
 from ..views.sensitivity import Effects, ModelView, Sensitivity
 from .documents import Document, Section, condition_cells, document_of, estimate_cells
-from .leaderboard import board_cells, group_notes, row_cells, status_sentence
+from .leaderboard import board_cells, group_notes, row_cells, status_sentences
 
 
 @document_of.register
@@ -39,7 +39,7 @@ def model_document(view: ModelView) -> Document:
         rows=[
             [*names, run.units.score(run.score.value), run.units.interval(run.score), run.counts.text]
             for run in view.runs
-            for names in [(run.benchmark, run.run_id, run.units.metric)]
+            for names in [(run.benchmark, run.run_id, run.units.heading)]
         ],
         notes=[
             " ".join([f"{run.run_id}:", conditions_sentence(run.conditions), *caveats(run.notices)])
@@ -58,6 +58,7 @@ def model_document(view: ModelView) -> Document:
         | {"level": view.query.level, "stderr": run.score.stderr, "n": run.counts.n, "method": run.score.method}
         | {"source": run.reported_by, "notices": " ".join(notice.code for notice in run.notices)}
         | condition_cells(run.conditions)
+        | {"higher_is_better": run.units.higher_is_better}
         for run in view.runs
         if run.run_id not in listed
     ]
@@ -85,12 +86,12 @@ def _scores(subject: str, found: Effects, query: AnalysisQuery) -> Section:
         _("The spread is arithmetic. Scores from different setups get no verdict and share no ranking."),
     ]
     header = [_("Model"), *found.names, _("Spread"), _("Sampling error")]
-    return Section(subject, [found.finding(subject), *found.context], header, rows, notes)
+    return Section(subject, [found.finding(subject), *found.context, *units.direction_sentences], header, rows, notes)
 
 
 def _setups(found: Effects) -> list[Section]:
     return [
-        Section(f"{found.benchmark}, {name}", [status_sentence(group)], notes=group_notes(group))
+        Section(f"{found.benchmark}, {name}", status_sentences(group), notes=group_notes(group))
         for name, group in zip(found.names, found.groups, strict=True)
     ]
 

@@ -40,7 +40,7 @@ def _row(view: SeriesCurves, curve: Curve) -> list[str]:
     finding = [curve.state_words, *[_("drop")] * bool(curve.drops), *[_("may be chance")] * view.may_be_chance(curve)]
     finding += [curve.status.label] * view.statuses_differ + [notice.title for notice in view.said_of(curve)]
     return [
-        f"{curve.benchmark} ({curve.metric}{'' if curve.units.higher_is_better else ' ↓'})",
+        f"{curve.benchmark} ({curve.units.heading})",
         ", ".join(finding),
         curve.span,
         curve.place(curve.by_run[curve.best.run_id]),

@@ -97,8 +97,16 @@ def _scores(view: SuiteView, totals: Sequence[Total]) -> Section:
         sentences=[view.rule],
         header=[_("Model"), *(f"{part.benchmark} ({relative(part.share, signed=False)})" for part in view.parts)],
         rows=[[total.model, *map(_score, view.parts, total.parts)] for total in totals],
-        notes=[f"{part.benchmark}, {part.metric} ({part.status.label}). {_conditions(part)}" for part in view.parts],
+        notes=part_notes(view),
     )
+
+
+def part_notes(view: SuiteView) -> list[str]:
+    metrics = (part.units.heading if part.units else part.metric for part in view.parts)
+    return [
+        f"{part.benchmark}, {metric} ({part.status.label}). {_conditions(part)}"
+        for part, metric in zip(view.parts, metrics, strict=True)
+    ]
 
 
 def _weights(view: SuiteRanking) -> Iterator[Section]:

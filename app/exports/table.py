@@ -15,12 +15,11 @@ from ..views.tally import some_names
 from .documents import (
     Document,
     Section,
-    captioned_table,
     document_of,
     estimate_cells,
     group_condition_cells,
-    latex_cell,
 )
+from .latex import latex_cell
 
 # What a paper's reader needs. The CSV file has every condition.
 NOTED_CONDITIONS = (*CORE_KEYS, "chain_of_thought", "chat_template", "judge")
@@ -56,7 +55,8 @@ def table_document(view: ModelTable) -> Document:
         [*view.key, *_conditions_note(view), *caveats(view.notices)],
         bold=bold,
     )
-    return Document([section], [record for row in view.rows for record in _records(view, row)], latex=_paper_table)
+    records = [record for row in view.rows for record in _records(view, row)]
+    return Document([section], records, is_a_papers_table=True, latex_score=_latex_cell)
 
 
 def _heading(column: TableColumn) -> str:
@@ -162,10 +162,6 @@ def _column_cells(column: TableColumn, cell: TableCell) -> dict[str, CsvValue]:
         "waivers": " ".join(waiver_sentences(column.waivers)),
         "notices": notices,
     }
-
-
-def _paper_table(sections: Sequence[Section]) -> str:
-    return captioned_table(sections, _latex_cell)
 
 
 def _latex_cell(text: str, is_bold: bool) -> str:

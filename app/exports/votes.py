@@ -14,12 +14,12 @@ from .documents import Document, Section, document_of, estimate_cells, group_con
 def board_document(view: VoteBoard) -> Document:
     groups = list(enumerate(view.groups, start=1))
     return Document(
-        [_section(view, number, group) for number, group in groups],
+        [group_of_votes(view, number, group) for number, group in groups],
         [_record(view, number, group, row) for number, group in groups for row in group.rows],
     )
 
 
-def _section(view: VoteBoard, number: int, group: RatedGroup) -> Section:
+def group_of_votes(view: VoteBoard, number: int, group: RatedGroup) -> Section:
     units, interval = view.units, _("{level} interval", level=level_text(view.query.level))
     rows = [
         [

@@ -56,7 +56,7 @@ def _alpaca_eval(file: InputFile, options: ImportOptions) -> Iterable[ParsedVote
         share = 2 - preference if preference is not None and 1 <= preference <= 2 else None
         first = row.get("generator_1") or options.get("baseline") or "baseline"
         if not (second := row.get("generator_2") or options.get("model")):
-            raise AnswerNeeded(_("It does not name its model. State it with model=NAME."), field="model")
+            raise AnswerNeeded(_("It does not name its model."), field="model", options=["model=NAME"])
         # An annotator's name stands for a judge and its prompt.
         annotator = row.get("annotator")
         conditions = {"harness": "alpaca-eval", "judge": annotator, "prompt_template": annotator}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
-from ..domain.errors import AnswerNeeded, InputError
+from ..domain.errors import AnswerNeeded, InputError, with_options
 from ..domain.language import _
 from ..domain.notices import Notice
 from ..domain.notices.importing import FILE_SKIPPED
@@ -25,7 +25,13 @@ class Question:
     file: str
     # The import option that answers it, with its scope if it has one: `scale@KoQuiz`.
     option: str
-    message: str
+    in_a_form: str
+    # Answers that would do, as `KEY=VALUE`.
+    options: Sequence[str]
+
+    @property
+    def message(self) -> str:
+        return with_options(self.in_a_form, self.options)
 
 
 @dataclass(frozen=True)
@@ -79,9 +85,9 @@ class Reading:
             with self._all_or_none():
                 yield
         except AnswerNeeded as error:
-            self.questions.append(Question(file.name, error.field or "", str(error)))
+            self.questions.append(Question(file.name, error.field or "", error.in_a_form, error.options))
         except InputError as error:
-            self.skip(file, str(error))
+            self.notices.append(FILE_SKIPPED(file=file.name, **error.as_params))
         except _MALFORMED as error:
             logger.exception("Reading %r failed", without_secrets(file.name))
             detail = f"{type(error).__name__}: {str(error)[:80]}"

@@ -100,11 +100,11 @@ def _experiment(file: InputFile, options: ImportOptions) -> ParsedRun:
     n = options.n or size
     if n is None or n < len(listed):
         message = _(
-            "It lists {count:,} instances but leaves out those that simply failed, so it does not say how many there "
-            "were. State that with n=COUNT: SWE-bench Verified has 500, Lite 300 and the full set 2,294.",
+            "It lists {count:,} instances but leaves out those that simply failed. Give the number of all of "
+            "them: SWE-bench Verified has 500, Lite 300 and the full set 2,294.",
             count=len(listed),
         )
-        raise AnswerNeeded(message, field="n")
+        raise AnswerNeeded(message, field="n", options=["n=COUNT"])
     basis = options.n_basis if options.n else CountBasis.INFERRED
     reported = Aggregate(value=len(resolved) / n, n=n, n_basis=basis)
     run = _run(file, _submission(file), options, listed, resolved, reported)

@@ -26,6 +26,7 @@ from .reading import Reading
 
 _LITTER = re.compile(r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|\.git|\.ipynb_checkpoints)(/|$)")
 # Office and OpenDocument files are ZIP files with one of these members.
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _UTF8_NAME_FLAG = 0x800
 _CHUNK_BYTES = limits.MEGABYTE
@@ -75,6 +76,8 @@ class _Unpacker:
                 raise
             if isinstance(error, PermissionError):
                 self.reading.skip(file, _("There is no permission to read it."))
+            elif file.path.suffix.lower() in _WORKBOOK_SUFFIXES:
+                self.reading.skip(file, _("This workbook is damaged or cut short. Save or copy it again."))
             else:
                 reason = _("The archive is damaged, encrypted or packed in an unusual way. Unpack it and upload that.")
                 self.reading.skip(file, reason)

@@ -145,8 +145,9 @@ def _has_score(parsed: ParsedRun, reading: Reading) -> bool:
         raise InputError(
             _(
                 "It holds per-item scores, but its results file is neither in this upload nor stored. "
-                "Upload the two together, or state the model with model=NAME."
-            )
+                "Upload the two together, or name the model."
+            ),
+            options=["model=NAME"],
         )
     return True
 
@@ -212,8 +213,8 @@ def _check_grades(incoming: Incoming) -> None:
             for item_id, score in (pair for grades in by_rater.values() for pair in grades.items()):
                 check_grade(item_id, score, metric.bounds, "grades")
         except InputError as error:
-            remedy = _("Correct it, or leave the column out with column.HEADER=ignore.")
-            raise InputError(f"{error} {remedy}", field="grades") from error
+            remedy = _("Correct it, or leave the column out.")
+            raise InputError(f"{error} {remedy}", field="grades", options=["column.HEADER=ignore"]) from error
 
 
 def _each_once(runs: Sequence[Incoming]) -> list[Incoming]:

@@ -64,7 +64,7 @@ def changes_since(
     known = set(then.other_ids)
     # A renamed run is superseded under either name.
     others = neighbours(tx, list(current.values()), [run.benchmark for run in shared])
-    later = Counter((run.model, run.benchmark) for run in others if run.id not in known)
+    later = Counter((run.model, run.benchmark) for run in others if run.id not in known and not run.archived)
     changes = []
     for run in shared:
         now = current[run.id]

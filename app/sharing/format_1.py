@@ -8,7 +8,7 @@ from ..analysis.measurements import Measurement, measure
 from ..domain.language import N_, _
 from ..domain.method_changes import MethodChange, methods_of_1_0
 from ..domain.notices.changes import CONSISTENT_DIRECTION
-from ..domain.notices.comparing import POOLED_RUNS_DIFFER
+from ..domain.notices.comparing import POOLED_RUNS_DIFFER, RUN_ARCHIVED
 from ..domain.notices.judging import JUDGE_ERROR_LEFT_OUT, JUDGE_VARIED
 from ..domain.runs import RunData
 from ..domain.shares import Share
@@ -27,7 +27,13 @@ from .notices import with_discreet_notices, without_notices
 
 # The live fields that those shares left at their defaults.
 _LEFT_OUT = ("without_metric", "alternatives", "whereabouts")
-NOTICES_ADDED = {CONSISTENT_DIRECTION.code, POOLED_RUNS_DIFFER.code, JUDGE_ERROR_LEFT_OUT.code, JUDGE_VARIED.code}
+NOTICES_ADDED = {
+    CONSISTENT_DIRECTION.code,
+    POOLED_RUNS_DIFFER.code,
+    JUDGE_ERROR_LEFT_OUT.code,
+    JUDGE_VARIED.code,
+    RUN_ARCHIVED.code,
+}
 SURPLUS_BYTES = 200
 
 

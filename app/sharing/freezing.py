@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 
 from ..analysis.queries import Query
 from ..domain.conversations import as_text, conversation_in
-from ..domain.language import LANGUAGES, speaking
+from ..domain.errors import Conflicting
+from ..domain.language import LANGUAGES, _, speaking
 from ..domain.shares import NewShare, Share, ShareFacts
 from ..domain.text import shortened
 from ..settings import VERSION
 from ..store.database import Database, Transaction
-from ..store.shares import add_share
+from ..store.shares import add_share, newest_shares
 from ..views.comparison import CompareQuery
 from ..views.comparison.item_texts import ComparedItem, ItemSide, changed_item_texts
 from ..views.kinds import resolve
@@ -27,15 +28,19 @@ RESPONSES_PER_ITEM = 10
 CHARACTERS_PER_TEXT = 5000
 CHARACTERS_PER_MESSAGE = 500
 CHARACTERS_PER_CONVERSATION = 15_000
+RECENT_SHARES = 10
 
 
-def create_share(database: Database, asked: NewShare, author: str | None) -> Share:
+def create_share(database: Database, asked: NewShare, author: str | None, seen: str | None = None) -> Share:
+    """A form gives the fingerprint of the view that was `seen`, or else the empty text."""
     kind, query = resolve(asked.path)
     now = datetime.now(UTC)
     expires_at = asked.expiry(now)
     # One snapshot, so that the page and its evidence agree. No writer waits for it.
     with database.read() as tx:
         live = kind.build(tx, query)
+        if seen and seen != live.fingerprint:
+            raise Conflicting(_("The page has changed since you opened it. Look at it again before you share it."))
         whole = kind.load(tx, query)
         runs = [each.run for each in named_measurements(whole, live)]
         others = neighbours(tx, runs)
@@ -70,6 +75,9 @@ def create_share(database: Database, asked: NewShare, author: str | None) -> Sha
             titles[language] = view.title
     share = Share(facts=facts, path=asked.path.removeprefix("/api/v1"), page_title=view.title, page_titles=titles)
     with database.write(changes_results=False) as tx:
+        twins = (each for each in newest_shares(tx, RECENT_SHARES, 0) if share.repeats(each))
+        if seen is not None and (twin := next(twins, None)):
+            return twin
         add_share(tx, share, contents.model_dump_json().encode(), evidence)
     return share
 

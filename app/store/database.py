@@ -10,9 +10,9 @@ from secrets import token_hex
 from typing import TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, select, text, update
-from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError, TimeoutError
+from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError, TimeoutError
 
-from ..domain.errors import InputError, StorageUnavailable
+from ..domain.errors import InputError, StorageUnavailable, UserError
 from ..domain.language import _
 from ..domain.limits import MEGABYTE
 from .cache import Cache
@@ -24,6 +24,7 @@ WAIT_FOR_WRITERS_SECONDS = 300
 CONNECT_SECONDS = 5
 # Any number that no other program on the same PostgreSQL database locks.
 WRITERS_LOCK = 0x6576616C
+INSUFFICIENT_PRIVILEGE, NO_SCHEMA, DUPLICATE_TABLE = "42501", "3F000", "42P07"
 
 T = TypeVar("T")
 
@@ -51,8 +52,14 @@ class Database:
     def __init__(self, url: str) -> None:
         self._engine = _engine(_parsed(url))
         self._cache = Cache(CACHE_BYTES)
-        with self._begin(writing=True) as connection:
-            migrate(connection)
+        try:
+            with self._begin(writing=True) as connection:
+                migrate(connection)
+        except (StorageUnavailable, DatabaseError) as error:
+            self.close()
+            raise StorageUnavailable(
+                _why_not_opened(error.__cause__ if isinstance(error, UserError) else error)
+            ) from error
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -108,7 +115,8 @@ def _parsed(url: str) -> URL:
 
 def _engine(url: URL) -> Engine:
     if url.get_backend_name() == "postgresql":
-        connect_args = {"connect_timeout": CONNECT_SECONDS}
+        # Behind PgBouncer the next transaction may get another connection, which lacks a prepared statement.
+        connect_args = {"connect_timeout": CONNECT_SECONDS, "prepare_threshold": None}
         return create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=20, connect_args=connect_args)
     Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
     # With isolation_level None the driver starts no transaction by itself, and leaves that to `_begin`.
@@ -122,6 +130,21 @@ def _engine(url: URL) -> Engine:
         connection.execute("PRAGMA foreign_keys = ON")
 
     return engine
+
+
+def _why_not_opened(error: BaseException | None) -> str:
+    """Only whoever starts the program reads this, so it may quote the database."""
+    cause = getattr(error, "orig", error)
+    state, told = getattr(cause, "sqlstate", None), str(cause).strip().partition("\n")[0]
+    if state in (INSUFFICIENT_PRIVILEGE, NO_SCHEMA):
+        remedy = _("Its user must be allowed to create and use tables: make it the database's owner.")
+    elif state == DUPLICATE_TABLE or "already exists" in told:
+        remedy = _("It holds another application's tables. Give evalmargin a database of its own.")
+    elif "does not exist" in told or "no such database" in told:
+        remedy = _("Check that name in EVALMARGIN_DATABASE_URL, or create it.")
+    else:
+        remedy = _("Check EVALMARGIN_DATABASE_URL, and that the database is running and has room.")
+    return _("The database cannot be opened: {reason}. {remedy}", reason=told.rstrip("."), remedy=remedy)
 
 
 def _explained(error: Exception) -> str:

@@ -6,18 +6,27 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 
 from ..domain.errors import InputError
 from ..domain.language import _
 from ..settings import VERSION, bundled
 
 VERSION_TABLE = "alembic_version"
+# Every release has these.
+_FIRST_TABLES = {"runs", "state", "item_sets"}
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:
     """The caller holds the writers' lock, so processes that start together take turns."""
-    if current := current_revision(connection):
+    if versions := MigrationContext.configure(connection).get_current_heads():
+        current = versions[0]
+        if len(versions) > 1 or not set(inspect(connection).get_table_names()) >= _FIRST_TABLES:
+            message = _(
+                "This database belongs to another application, whose migrations are in its table alembic_version. "
+                "It was left untouched. Give evalmargin a database of its own."
+            )
+            raise InputError(message)
         require_known(current)
         if revision == "head" and current == _revisions()[0]:
             return

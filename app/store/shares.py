@@ -4,10 +4,25 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Column, ForeignKey, Integer, LargeBinary, Row, String, Table, Text, func, insert, select, update
+from sqlalchemy import (
+    Column,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Row,
+    String,
+    Table,
+    Text,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from ..domain.errors import InputError, Throttled
 from ..domain.language import _
+from ..domain.limits import DOUBLE_CLICK_SECONDS
 from ..domain.shares import (
     COMMENT_WINDOW_MINUTES,
     COMMENTS_PER_SHARE,
@@ -111,23 +126,31 @@ def comments_on(tx: Transaction, wanted: Sequence[Share]) -> dict[str, list[Comm
     found: dict[str, list[Comment]] = {share.token: [] for share in wanted}
     query = select(share_comments).where(share_comments.c.token.in_(found)).order_by(share_comments.c.number)
     for row in tx.connection.execute(query):
-        found[row.token].append(Comment.model_validate_json(row.document))
+        found[row.token].append(Comment.model_validate_json(row.document).model_copy(update={"number": row.number}))
     return found
 
 
-def add_comment(tx: Transaction, share: Share, typed: NewComment) -> Comment:
+def add_comment(tx: Transaction, share: Share, typed: NewComment, once: bool = False) -> Comment:
     """Writers take turns, so the limits hold across processes. They count by share: an address is easily changed."""
-    comment = Comment(**dict(typed), at=datetime.now(UTC))
     earlier = comments_on(tx, [share])[share.token]
+    comment = Comment(**dict(typed), number=earlier[-1].number + 1 if earlier else 1, at=datetime.now(UTC))
+    for each in earlier[-1:] if once else ():
+        if dict(typed).items() <= dict(each).items() and (comment.at - each.at).total_seconds() < DOUBLE_CLICK_SECONDS:
+            return each
     if len(earlier) >= COMMENTS_PER_SHARE:
         raise Throttled(_("This page has its {limit:,} comments, and takes no more.", limit=COMMENTS_PER_SHARE))
     since = comment.at - timedelta(minutes=COMMENT_WINDOW_MINUTES)
     if sum(each.at > since for each in earlier) >= COMMENTS_PER_WINDOW:
         message = _("Too many comments came at once. Try again in {minutes} minutes.", minutes=COMMENT_WINDOW_MINUTES)
         raise Throttled(message, retry_seconds=60 * COMMENT_WINDOW_MINUTES)
-    row = {"token": share.token, "number": len(earlier) + 1, "document": comment.model_dump_json()}
+    row = {"token": share.token, "number": comment.number, "document": comment.model_dump_json(exclude={"number"})}
     tx.connection.execute(insert(share_comments), row)
     return comment
+
+
+def remove_comment(tx: Transaction, share: Share, number: int) -> bool:
+    its = share_comments.c.token == share.token, share_comments.c.number == number
+    return bool(tx.connection.execute(delete(share_comments).where(*its)).rowcount)
 
 
 def _share(row: Row[Any, Any]) -> Share:

@@ -1,11 +1,13 @@
 """What every shareable page's view model offers."""
 
 from abc import abstractmethod
+from functools import cached_property
 
 from pydantic import BaseModel
 
 from ..analysis.queries import AnalysisQuery, CorrectionQuery
 from ..domain.runs import SourceFile
+from ..domain.text import digest
 
 
 class View(BaseModel):
@@ -57,6 +59,11 @@ class View(BaseModel):
     def runs_with_classes(self) -> list[str]:
         """Those on whose recall of each class something on the page rests."""
         return []
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """By which a share knows that it freezes what its author saw."""
+        return digest(self.model_dump_json(exclude_computed_fields=True, exclude={"query"}))[:16]
 
     @property
     @abstractmethod

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
 from ..domain.conditions import label_of
@@ -79,6 +79,18 @@ class AnswerField:
 class AnswerFields:
     answers: Mapping[Place, str]
     errors: Mapping[Place, str]
+    # Those that the page has shown so far.
+    shown: set[Place] = field(default_factory=set)
+
+    def once(self, key: str, scope: str = "") -> AnswerField | None:
+        """None if the page has that field already. A twin that was left blank would erase the answer."""
+        if (key, scope) in self.shown:
+            return None
+        self.shown.add((key, scope))
+        return self.field(key, scope)
+
+    def shown_in(self, scope: str = "") -> list[str]:
+        return [key for key, its_scope in self.shown if its_scope == scope]
 
     def prefix(self, scope: str = "") -> str:
         return f"set@{quote(scope, safe='')}:" if scope else "set:"
@@ -112,7 +124,7 @@ class AnswerFields:
 
 
 def changed_answers(posted: Iterable[tuple[str, str]], current: Mapping[Place, str]) -> dict[Place, str]:
-    """One answer may have two fields, as a question and as a table's control: the one that was changed counts."""
+    """A button may give an answer that has a field too: the one that was changed counts."""
     changed = {}
     for name, value in posted:
         if match := _NAME.fullmatch(name):

@@ -9,11 +9,14 @@ from fastapi.responses import Response, StreamingResponse
 NAME_LENGTH = 120
 
 
+def file_stem(title: str) -> str:
+    return re.sub(r"[^\w.+@-]+", "-", title).strip("-.")[:NAME_LENGTH] or "evalmargin"
+
+
 def download(content: str | bytes | Iterator[str] | Iterator[bytes], name: str, media_type: str) -> Response:
     """`name` may hold users' text. An iterator is sent after the handler returns, so it must need no transaction."""
     stem, _dot, suffix = name.rpartition(".")
-    safe = re.sub(r"[^\w.+@-]+", "-", stem).strip("-.")[:NAME_LENGTH] or "evalmargin"
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(f'{safe}.{suffix}')}"}
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(f'{file_stem(stem)}.{suffix}')}"}
     if isinstance(content, str | bytes):
         return Response(content, headers=headers, media_type=media_type)
     return StreamingResponse(content, headers=headers, media_type=media_type)

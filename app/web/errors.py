@@ -4,17 +4,27 @@ from collections.abc import Mapping
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import JSONResponse, RedirectResponse, Response
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.errors import ServerErrorMiddleware
 
-from ..domain.errors import Conflicting, InputError, NotFound, StorageUnavailable, Throttled, TooLarge, UserError
+from ..domain.errors import (
+    Conflicting,
+    InputError,
+    NotFound,
+    SliceMissing,
+    StorageUnavailable,
+    Throttled,
+    TooLarge,
+    UserError,
+)
 from ..domain.language import _
 from ..domain.text import storable
 from ..domain.validation import field_errors
 from .body_limit import BodyLimit
-from .rendering import render
+from .outcomes import saying
+from .rendering import here, render, url
 from .security.addresses import is_share_link, route_path
 
 _STATUSES = {
@@ -57,6 +67,9 @@ def refusal(request: Request, status: int, message: str, headers: Mapping[str, s
 
 
 def refusal_for(request: Request, error: UserError) -> Response:
+    if isinstance(error, SliceMissing) and request.method == "GET" and not answers_in_json(request):
+        whole = RedirectResponse(url(request, "") + here(request, slice=None, slice_by=None), 303)
+        return saying(request, _("{problem} So this page shows all items.", problem=error), whole)
     return refusal(request, status_of(error), str(error), retry_header(error))
 
 

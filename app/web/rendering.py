@@ -17,12 +17,14 @@ from ..domain.conversations import conversation_in
 from ..domain.items import SUBJECT
 from ..domain.language import LANGUAGES, _, current_language, translations
 from ..domain.series import step_text
-from ..domain.text import abridged
+from ..domain.text import abridged, natural_order
 from ..settings import VERSION, bundled
 from ..views.report.sides import side_of_model
 from .assets import STYLESHEETS, asset_version
 from .charts import chart_functions
+from .outcomes import outcome_in, said
 from .security.access import can_edit, is_admin
+from .security.addresses import is_share_link
 
 T = TypeVar("T")
 
@@ -60,11 +62,11 @@ def render(request: Request, template: str, status_code: int = 200, /, **context
         "live": True,
         "can_edit": can_edit(request),
         "is_admin": is_admin(request),
+        "outcome": "" if is_share_link(request) else outcome_in(request),
     }
     html = templates.get_template(template).render(shared | context)
-    return HTMLResponse(
-        html, status_code, {"Vary": "HX-Request-Type, Accept-Language, Cookie", "Cache-Control": "no-cache"}
-    )
+    headers = {"Vary": "HX-Request-Type, Accept-Language, Cookie", "Cache-Control": "no-cache"}
+    return said(request, HTMLResponse(html, status_code, headers))
 
 
 def redirect(request: Request, path: str, /, **params: object) -> RedirectResponse:
@@ -92,7 +94,7 @@ def _static(request: Request, name: str) -> str:
     return url(request, f"/static/{name}", v=asset_version(name))
 
 
-def _here(request: Request, /, **changed: object) -> str:
+def here(request: Request, /, **changed: object) -> str:
     """This page's address without the path prefix, as shares and exports take it."""
     kept = [(key, value) for key, value in request.query_params.multi_items() if key not in changed and value]
     query = urlencode(kept + [(key, value) for key, value in changed.items() if value is not None], True)
@@ -121,7 +123,7 @@ templates.globals.update(
     url=_with_request(url),
     static=_with_request(_static),
     tag_filter=_with_request(tag_filter),
-    here=_with_request(_here),
+    here=_with_request(here),
     language=current_language.get,
     LANGUAGES=LANGUAGES,
     VERSION=VERSION,
@@ -140,6 +142,7 @@ templates.globals.update(
 )
 templates.filters.update(
     abridged=abridged,
+    naturally=lambda rows, name: sorted(rows, key=lambda row: natural_order(getattr(row, name))),
     thousands="{:,}".format,
     date=lambda moment: f"{moment:%Y-%m-%d}",
     time=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",

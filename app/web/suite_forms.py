@@ -1,6 +1,6 @@
 """The suite builder's form: what was typed, kept as text until it is saved."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,11 +8,13 @@ from numpy import format_float_positional
 
 from ..domain.errors import InputError
 from ..domain.language import _
-from ..domain.options import parse_count, parse_range
+from ..domain.options import parse_range
 from ..domain.suites import MOST_PARTS, Part, Suite, SuiteDraft
 
 FIELDS = tuple(Part.model_fields)
 BLANK_PARTS = 3
+# The group of a part that follows whichever is largest. A blank one stands for today's largest.
+LARGEST = "largest"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class SuiteForm:
 
     @classmethod
     def of(cls, suite: Suite) -> Self:
-        parts = [{name: _as_typed(value) for name, value in part} for part in suite.parts]
+        parts = [
+            {name: _as_typed(value) for name, value in part} | {"group": part.group or LARGEST} for part in suite.parts
+        ]
         return cls(suite.name, _as_typed(suite.top), parts)
 
     @classmethod
@@ -47,6 +51,11 @@ class SuiteForm:
     def without_blank_parts(self) -> Self:
         return type(self)(self.name, self.top, [part for part in self.parts if any(part.values())])
 
+    def with_groups(self, groups: Sequence[str]) -> Self:
+        """For the parts that name none."""
+        parts = [part | {"group": part["group"] or group} for part, group in zip(self.parts, groups, strict=True)]
+        return type(self)(self.name, self.top, parts)
+
     def draft(self) -> SuiteDraft:
         parts = [_part(part, f"parts.{index}") for index, part in enumerate(self.parts)]
         return SuiteDraft.model_validate({"name": self.name, "top": self.top or None, "parts": parts})
@@ -55,11 +64,11 @@ class SuiteForm:
 def _part(typed: dict[str, str], place: str) -> dict[str, object]:
     if not typed["benchmark"]:
         raise InputError(_("Choose a benchmark, or remove this part."), field=f"{place}.benchmark")
-    part: dict[str, object] = {name: text for name, text in typed.items() if text}
+    part: dict[str, object] = {
+        name: text for name, text in typed.items() if text and (name, text) != ("group", LARGEST)
+    }
     if typed["weight"]:
         part["weight"] = typed["weight"].removesuffix("%").strip()
-    if typed["assumed_n"]:
-        part["assumed_n"] = parse_count(typed["assumed_n"], f"{place}.assumed_n")
     if typed["range"]:
         try:
             part["range"] = parse_range(typed["range"])

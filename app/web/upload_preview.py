@@ -32,6 +32,7 @@ from ..ingest.votes.saving import VoteStep
 from ..store.database import Transaction
 from ..store.presets import list_presets
 from ..views.runs.arrivals import Destination, destinations
+from ..views.runs.stored_names import StoredName, stored_names
 from .answer_fields import AnswerFields
 
 RUNS_SHOWN = 500
@@ -92,13 +93,26 @@ class MergedNotice:
     notice: Notice
     count: int
 
+    @property
+    def places(self) -> list[Place]:
+        """Of the controls that answer it."""
+        return _places(self.notice.options, str(self.notice.params.get("file", "")) if self.count == 1 else "")
+
 
 @dataclass(frozen=True)
 class Asked:
     file: str
     message: str
-    key: str
-    scope: str
+    # The first is the question's own.
+    places: list[Place]
+
+    @property
+    def key(self) -> str:
+        return self.places[0][0]
+
+    @property
+    def scope(self) -> str:
+        return self.places[0][1]
 
 
 @dataclass(frozen=True)
@@ -112,7 +126,7 @@ class Preview:
     runs_left_out: int
     votes: list[VoteStep]
     notices: list[MergedNotice]
-    skipped: list[Notice]
+    skipped: list[MergedNotice]
     questions: list[Asked]
     questions_left_out: int
     tables: list[TableReading]
@@ -127,6 +141,7 @@ class Preview:
     has_grades: bool
     # Tasks that may be the subjects of one benchmark: how many start with each name.
     families: dict[str, int]
+    stored_names: list[StoredName]
 
     name_keys = NAME_KEYS
     table_keys = TABLE_KEYS
@@ -189,6 +204,12 @@ class Preview:
         return bool(self.arrivals or self.votes)
 
     @property
+    def takes_answers(self) -> bool:
+        """No field can help with a file that is of no known format."""
+        has_a_remedy = any(each.places for each in self.skipped)
+        return bool(self.has_results or self.tables or self.questions or self.fields.answers or has_a_remedy)
+
+    @property
     def vote_count(self) -> int:
         return sum(step.batch.votes + step.stored_already for step in self.votes)
 
@@ -233,7 +254,7 @@ def preview(tx: Transaction, pending: PendingUpload, checked: Checked, editing: 
         votes=planned.votes.steps,
         runs_left_out=len(arrivals) - len(shown),
         notices=_merged([*(notice for notice in notices if notice.code != FILE_SKIPPED.code), *of_runs]),
-        skipped=[notice for notice in notices if notice.code == FILE_SKIPPED.code],
+        skipped=[MergedNotice(notice, 1) for notice in notices if notice.code == FILE_SKIPPED.code],
         questions=questions[:QUESTIONS_SHOWN],
         questions_left_out=max(0, len(questions) - QUESTIONS_SHOWN),
         tables=tables,
@@ -247,6 +268,7 @@ def preview(tx: Transaction, pending: PendingUpload, checked: Checked, editing: 
             if each.code == FAMILY_FOUND.code
         },
         offers_folders=("model_from", "") in answers or folders_may_help(prepared),
+        stored_names=stored_names(tx, [each.run for each in arrivals.values() if each.outcome is Outcome.ADD]),
         has_grades=any(each.items and each.items.grades for each in prepared.incoming),
         other_answers=[place for place in answers if place not in with_fields and place[1] not in whole_scopes],
     )
@@ -280,12 +302,17 @@ def _merged(notices: Iterable[Notice]) -> list[MergedNotice]:
 
 
 def _asked(question: Question) -> Asked:
-    key, _sign, scope = question.option.partition("@")
-    if key.startswith(COLUMN_PREFIX):
-        key, scope = question.option, ""
     file = without_secrets(question.file)
     # A name that holds a key must not reach the page, even inside a field's name.
-    return Asked(file, without_secrets(question.message), key, scope or (file if file == question.file else ""))
+    places = _places([f"{question.option}=", *question.options], file if file == question.file else "")
+    return Asked(file, without_secrets(question.in_a_form), places)
+
+
+def _places(options: Iterable[str], file: str) -> list[Place]:
+    """From `KEY=VALUE` or `KEY@SCOPE=VALUE`. One with no scope is for the file."""
+    named = (option.rpartition("=")[0] for option in options)
+    split = ((name, "") if name.startswith(COLUMN_PREFIX) else name.partition("@")[::2] for name in named)
+    return list(dict.fromkeys((key, scope or file) for key, scope in split))
 
 
 def _tables(prepared: Prepared) -> list[TableReading]:

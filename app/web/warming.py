@@ -1,6 +1,6 @@
 """Work that would otherwise double the first visitor's wait."""
 
-from .charts.figures import error_bars, figure
+from .charts.figures import Caption, error_bars, figure
 from .rendering import templates
 
 # Compiling every template would add more than a second to the start.
@@ -34,4 +34,4 @@ def warm_up() -> None:
     for name in templates.list_templates(filter_func=lambda name: name.startswith(_FIRST_TEMPLATES)):
         templates.get_template(name)
     # Plotly loads each property's validator on first use.
-    figure([error_bars([], [], [], 1)], "", height=100)
+    figure([error_bars([], [], [], 1)], Caption("", ""), height=100)

@@ -6,7 +6,7 @@
   const config = { displayModeBar: false, showSendToCloud: false };
   const dark = matchMedia("(prefers-color-scheme: dark)");
   // A saved image goes into a report, so it is light whatever the page's theme.
-  const paper = { "--accent": "#1d5fb4", "--good": "#146c43", "--bad": "#b02a2a", "--ink": "#19202b", "--muted": "#586374", "--line": "#dde2e9", "--surface": "#fff" };
+  const paper = { "--accent": "#1d5fb4", "--good": "#146c43", "--bad": "#b02a2a", "--caution": "#80500a", "--ink": "#19202b", "--muted": "#586374", "--line": "#dde2e9", "--surface": "#fff" };
   let loading;
 
   const plotly = () =>
@@ -53,15 +53,36 @@
     chart.classList.add("drawn");
   }
 
+  // Rows in the order `meta.order`, which puts those with no rank last, and a line under the first `meta.cut`.
+  function reorder(data, layout) {
+    const { order, cut } = layout.meta;
+    const places = new Map(order.map((row, place) => [row, place]));
+    for (const trace of data) trace.y = trace.y.map((row) => places.get(row));
+    layout.yaxis.tickvals = layout.yaxis.tickvals.map((row) => places.get(row));
+    const line = { color: paper["--ink"], width: 1, dash: "dash" };
+    if (cut) layout.shapes = [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: cut - 0.5, y1: cut - 0.5, line }];
+  }
+
+  // Above the plot stands its title. Below it are the axis, the key and the notes.
   function download(chart, format) {
     const { data, layout } = figureOf(chart, paper);
+    const { file, title, notes, order } = layout.meta;
+    if (order) reorder(data, layout);
+    const [top, key, foot] = [44 + 18 * title.length, 32, 16 + 15 * notes.length];
+    const bottom = (layout.xaxis.side === "top" ? 8 : 56) + key + foot;
+    const height = top + layout.height + bottom;
+    const container = { xref: "container", yref: "container", x: 0.02, xanchor: "left", yanchor: "top" };
     Object.assign(layout, {
-      title: { text: layout.meta.title, font: { size: 13, color: paper["--ink"] }, yref: "container", y: 1, yanchor: "top", pad: { t: 14 } },
+      title: { ...container, y: 1 - 16 / height, text: title.join("<br>"), font: { size: 14, color: paper["--ink"] } },
+      showlegend: data.some((trace) => trace.showlegend ?? trace.name),
+      legend: { ...container, y: (foot + key) / height, orientation: "h" },
       paper_bgcolor: paper["--surface"],
-      margin: { l: 24, r: 24, t: 64, b: 24 },
+      margin: { l: 24, r: 24, t: top, b: bottom },
     });
-    const size = { width: 960, height: layout.height + 80, scale: format === "png" ? 2 : 1 };
-    Plotly.downloadImage({ data, layout }, { format, filename: "evalmargin-chart", ...size });
+    // A note cannot be placed by the image's own edges, but by those of the plot, whose left one moves with the names.
+    const note = { xref: "paper", yref: "paper", x: 1, y: 0, xanchor: "right", yanchor: "top", yshift: foot - bottom, width: 912 };
+    layout.annotations = [...(layout.annotations ?? []), { ...note, text: notes.join("<br>"), align: "left", showarrow: false, font: { size: 11 } }];
+    Plotly.downloadImage({ data, layout }, { format, filename: file, width: 960, height, scale: format === "png" ? 2 : 1 });
   }
 
   const frameOf = (chart) => (chart.matches(".over-rows") ? chart.closest(".board") : chart);

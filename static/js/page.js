@@ -13,7 +13,7 @@ function limitTicks(form, box) {
 function prepare() {
   document.querySelectorAll("form[data-tick-two]").forEach((form) => limitTicks(form));
   document.querySelectorAll("[data-copy]").forEach((button) => (button.hidden = !navigator.clipboard));
-  document.querySelectorAll("[data-tick-all]").forEach((box) => (box.hidden = false));
+  document.querySelectorAll("[data-tick-all], [data-back]").forEach((each) => (each.hidden = false));
 }
 
 document.addEventListener("change", ({ target }) => {
@@ -38,6 +38,7 @@ async function copy(button) {
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-copy]")) copy(target);
+  if (target.matches("[data-back]")) history.back();
   // The footer is outside what htmx replaces, so its links may name an earlier address.
   if (target.matches("[data-language]") && target.pathname === location.pathname) {
     const address = new URL(location);
@@ -53,6 +54,26 @@ document.addEventListener("keydown", ({ key }) => {
     menu.open = false;
     menu.querySelector("summary").focus();
   }
+});
+
+// A double click must not send a form twice. After a while it may be sent again, as a download leaves the page open.
+const AGAIN_AFTER = 3000;
+let sent = new WeakMap();
+addEventListener("submit", (event) => {
+  const method = event.submitter?.getAttribute("formmethod") ?? event.target.getAttribute("method");
+  if (event.defaultPrevented || method !== "post") return;
+  if (event.timeStamp - sent.get(event.target) < AGAIN_AFTER) event.preventDefault();
+  else sent.set(event.target, event.timeStamp);
+});
+addEventListener("pageshow", () => (sent = new WeakMap()));
+
+// A control whose change did not arrive goes back to what the page still shows.
+document.addEventListener("htmx:error", ({ target }) => {
+  if (target.matches?.("form.controls")) target.reset();
+  document.querySelector(".outcome")?.remove();
+  const note = Object.assign(document.createElement("p"), { className: "notice outcome", role: "alert" });
+  note.textContent = document.body.dataset.unanswered;
+  document.getElementById("main").prepend(note);
 });
 
 addEventListener("pageshow", prepare);

@@ -5,6 +5,7 @@ const current = () => document.getElementById("preview");
 // Counts what the user does. An answer to an older state of the form would wipe out what was typed since.
 let edits = 0;
 let lastSent = 0;
+let isSending = false;
 let queue = Promise.resolve();
 let released = Promise.resolve();
 
@@ -63,7 +64,8 @@ async function post(address, edit) {
 // One at a time, so that the server gets the answers in the order they were given.
 function update(address = current().getAttribute("action")) {
   const edit = (lastSent = ++edits);
-  queue = queue.then(() => post(address, edit));
+  isSending = true;
+  queue = queue.then(() => post(address, edit)).then(() => (isSending &&= edit !== lastSent));
 }
 
 document.addEventListener("input", () => edits++);
@@ -86,5 +88,7 @@ document.addEventListener("submit", (event) => {
   // A button that gives an answer must stay in the form, as a later update may be sent in place of this one.
   const { name, value } = event.submitter ?? {};
   if (name) current().append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
-  update(event.submitter?.getAttribute("formaction") ?? undefined);
+  const address = event.submitter?.getAttribute("formaction") ?? undefined;
+  // Enter in a field fires `change` first, which is sending the form already.
+  if (name || address || !isSending || lastSent !== edits) update(address);
 });

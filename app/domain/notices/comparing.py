@@ -225,3 +225,9 @@ SAME_WAY_AS_ANOTHER = NoticeKind(
     N_("same way, by word"),
     N_("A person stated that {model} was measured the same way as another run. No stated protocol shows it."),
 )
+RUN_ARCHIVED = NoticeKind(
+    "run_archived",
+    Severity.WARNING,
+    N_("archived"),
+    N_("A run of {model} on this page is archived. It may have been a mistake, or have been replaced."),
+)

@@ -35,7 +35,8 @@ COUNT_MAY_HOLD_REPEATS = NoticeKind(
     Severity.WARNING,
     N_("repeats unknown"),
     N_("The report counts every repeat as an item and does not say how many there were, so one is assumed."),
-    N_("Upload the report with its configs or reviews folder, or state repeats=N when importing it."),
+    N_("Upload the report with its configs or reviews folder, or state its repeats."),
+    options=("repeats=N",),
 )
 COUNT_FROM_SPLIT = NoticeKind(
     "count_from_split",
@@ -49,7 +50,8 @@ NOT_SUBMITTED = NoticeKind(
     Severity.WARNING,
     N_("not all submitted"),
     N_("Instances that had no prediction and count as unresolved, as in SWE-bench: {count:,} of {n:,}."),
-    N_("To score only the submitted instances, import the file with n={submitted}."),
+    N_("To score only the submitted instances, give {submitted} as the number of items."),
+    options=("n={submitted}",),
 )
 ERRORS_UNRESOLVED = NoticeKind(
     "errors_unresolved",

@@ -89,5 +89,6 @@ FAMILY_FOUND = NoticeKind(
     Severity.INFO,
     N_("one benchmark?"),
     N_("The {count:,} tasks whose names start with {family} are each stored as a benchmark."),
-    N_("If they are the subjects of one, state join={family}."),
+    N_("If they are the subjects of one, join them when you upload them."),
+    options=("join={family}",),
 )

@@ -161,7 +161,8 @@ SUPERSEDES = NoticeKind(
     Severity.WARNING,
     N_("correction"),
     N_("This result of {model} on {benchmark} looks like a correction of an earlier one, which is still in use."),
-    N_("Archive the earlier run, or upload again with replace=yes."),
+    N_("Archive the earlier run, or upload again and let it be replaced."),
+    options=("replace=yes",),
 )
 EDITS_KEPT = NoticeKind(
     "edits_kept",

@@ -108,5 +108,6 @@ GRADES_FOUND = NoticeKind(
     Severity.WARNING,
     N_("human grades"),
     N_("These human grades are taken to be picked by hand, so they show agreement and correct no score."),
-    N_("If their items were drawn at random, say so: grades=random."),
+    N_("If their items were drawn at random, say so when you upload them."),
+    options=("grades=random",),
 )

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict, JsonValue, computed_field
 
 from ..conditions import label_of
+from ..errors import with_options
 from ..language import _
 from ..text import storable
 
@@ -31,11 +32,31 @@ class Notice(BaseModel):
         kind = CATALOGUE[self.code]
         return self._written(next((its for name, its in kind.variants.items() if name in self.params), kind.sentence))
 
+    @property
+    def in_a_form(self) -> str:
+        """The message, without the import options that a `reason` spells out."""
+        problem = self.params.get("problem")
+        return (
+            self.model_copy(update={"params": self.params | {"reason": problem}}).message if problem else self.message
+        )
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def remedy(self) -> str | None:
+        return self.advice and with_options(self.advice, self.options)
+
+    @property
+    def advice(self) -> str | None:
+        """The remedy, for a page."""
         remedy = CATALOGUE[self.code].remedy
         return self._written(remedy) if remedy else None
+
+    @property
+    def options(self) -> list[str]:
+        """The import options that would answer it, as `KEY=VALUE`."""
+        own = self.params.get("options")
+        of_its_kind = (each.format_map(self.params) for each in CATALOGUE[self.code].options)
+        return list(map(str, own if isinstance(own, list) else of_its_kind))
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -66,6 +87,8 @@ class NoticeKind:
     remedy: str | None = None
     # Each takes the sentence's place where the notice has the parameter that it is filed under.
     variants: dict[str, str] = field(default_factory=dict, compare=False)
+    # The import options that would answer it, which a form shows as controls.
+    options: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if CATALOGUE.setdefault(self.code, self) is not self:

@@ -34,7 +34,7 @@ OTHER_SETUPS = NoticeKind(
     Severity.WARNING,
     N_("also measured otherwise"),
     N_("These models were also measured with other {conditions}. Only one way is shown: {used}."),
-    N_("Choose another under “Only runs with”, or with --condition."),
+    N_("Choose another under “Only runs with”."),
 )
 CONDITIONS_CHOSEN = NoticeKind(
     "conditions_chosen",

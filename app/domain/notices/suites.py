@@ -118,3 +118,13 @@ PART_ERRORS_FAIL = NoticeKind(
     N_("errors as failures"),
     N_("Some attempts on {benchmark} by {models} errored or have no score, and are counted as failures."),
 )
+PART_MOVED = NoticeKind(
+    "part_moved",
+    Severity.WARNING,
+    N_("other runs now"),
+    N_(
+        "The part {benchmark} follows its largest group, which has changed since the suite was saved. "
+        "It now draws on runs that differ in {conditions}."
+    ),
+    N_("Edit the suite, and choose the group that you mean."),
+)

@@ -8,7 +8,8 @@ NAME_FROM_FILE = NoticeKind(
     Severity.INFO,
     N_("name guessed"),
     N_("{file} has no {key} column, so “{name}” was taken from the name of the file, sheet or table."),
-    N_("If that is wrong, state {key}=NAME."),
+    N_("If that is wrong, give the right name."),
+    options=("{key}=NAME",),
 )
 CONDITIONS_FROM_TITLE = NoticeKind(
     "conditions_from_title",
@@ -35,14 +36,16 @@ COLUMNS_UNUSED = NoticeKind(
     Severity.INFO,
     N_("columns not understood"),
     N_("These columns of {file} were not understood, and affect no score: {headers}."),
-    N_("To use one, give it a role, such as column.HEADER=score or column.HEADER=condition."),
+    N_("To use one, give it a role, such as a score or a condition."),
+    options=("column.HEADER=score", "column.HEADER=condition"),
 )
 COLUMNS_DIFFER = NoticeKind(
     "columns_differ",
     Severity.WARNING,
     N_("may be conditions"),
     N_("The runs in {file} differ in these columns, which are not compared as conditions: {headers}."),
-    N_("If one says how a score was measured, state column.HEADER=condition."),
+    N_("If one says how a score was measured, give it the role of a condition."),
+    options=("column.HEADER=condition",),
 )
 ROWS_WITHOUT_SCORE = NoticeKind(
     "rows_without_score",
@@ -83,21 +86,24 @@ READ_AS_PERCENT = NoticeKind(
     Severity.INFO,
     N_("read as percent"),
     N_("The table gives no unit, and its scores on this benchmark were read as percentages of items passed."),
-    N_("If they are a judge's ratings or an average of subjects, import them with kind=graded and their range."),
+    N_("If they are a judge's ratings or an average of subjects, give their kind and their range."),
+    options=("kind=graded", "range=1..10"),
 )
 READ_AS_RATING = NoticeKind(
     "read_as_rating",
     Severity.WARNING,
     N_("read as a rating"),
     N_("The table gives no unit, and no score on this benchmark is above {highest}, so they are kept as ratings."),
-    N_("If they are percentages, import them with scale=100."),
+    N_("If they are percentages, say so."),
+    options=("scale=100",),
 )
 PLUS_MINUS_UNSTATED = NoticeKind(
     "plus_minus_unstated",
     Severity.WARNING,
     N_("± unexplained"),
     N_("The table does not say what its ± is, so no interval is drawn from it."),
-    N_("Import it with plus_minus=stderr, sd or ci95."),
+    N_("Say what the ± stands for when you upload it."),
+    options=("plus_minus=stderr", "plus_minus=sd", "plus_minus=ci95"),
 )
 SCORE_FOOTNOTE = NoticeKind(
     "score_footnote",
@@ -118,7 +124,8 @@ DUPLICATES_DROPPED = NoticeKind(
     Severity.WARNING,
     N_("duplicate rows"),
     N_("Rows that repeat an item with the same score, and are counted once: {count:,} (lines {lines})."),
-    N_("If they are further attempts, import the table with duplicates=repeats."),
+    N_("If they are further attempts, say so when you upload the table."),
+    options=("duplicates=repeats",),
 )
 IDS_REUSED = NoticeKind(
     "ids_reused",
@@ -169,7 +176,8 @@ NUMBERS_SET_ASIDE = NoticeKind(
     Severity.INFO,
     N_("not scores"),
     N_("In {file}, these hold times, sizes, counts or spreads, and were not read as scores: {headers}."),
-    N_("To rank by such a column, state column.HEADER=score."),
+    N_("To rank by such a column, give it the role of a score."),
+    options=("column.HEADER=score",),
 )
 SECTIONS_KEPT_APART = NoticeKind(
     "sections_kept_apart",
@@ -190,7 +198,8 @@ LOW_PERCENT = NoticeKind(
     Severity.WARNING,
     N_("read as percent"),
     N_("No score on this benchmark is above {highest}. They were read as percentages, as the rest of the table is."),
-    N_("If they are ratings, import them with kind=graded and their range."),
+    N_("If they are ratings, give their kind and their range."),
+    options=("kind=graded", "range=1..10"),
 )
 WEIGHTS_APPLIED = NoticeKind(
     "weights_applied",

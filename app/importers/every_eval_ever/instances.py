@@ -49,11 +49,11 @@ def read_instances(file: InputFile, options: ImportOptions) -> list[Instances]:
         if item_id in instances.items and not is_repeat and options.get("duplicates") != "repeats":
             message = _(
                 "Line {line} scores {item} again without naming a metric, so it may be a repeat or another metric. "
-                "If it is a repeat, state duplicates=repeats. Otherwise give each line its evaluation_result_id.",
+                "Say that it is a repeat, or give each line its evaluation_result_id.",
                 line=line,
                 item=item_id,
             )
-            raise AnswerNeeded(message, field="duplicates")
+            raise AnswerNeeded(message, field="duplicates", options=["duplicates=repeats"])
         item = instances.items.setdefault(item_id, question)
         item.add(SCORE, None if row.get("error") else row["evaluation"]["score"])
         item.responses.append(_response(row))

@@ -62,8 +62,8 @@ def read_summary(file: InputFile, encoding: str | None) -> dict[str, dict[str, l
         # OpenCompass writes UTF-8.
         text = file.location.read_bytes().decode(encoding or json.detect_encoding(file.head))
     except (LookupError, ValueError) as error:
-        message = _("Its text encoding is unknown. Save it as UTF-8, or state one, such as encoding=cp949.")
-        raise AnswerNeeded(message, field="encoding") from error
+        message = _("It is not text in a known encoding. Save it as UTF-8, or name its encoding.")
+        raise AnswerNeeded(message, field="encoding", options=["encoding=cp949"]) from error
     if not _HEADER.search(text) and (aligned := _ALIGNED.search(text)):
         gap = r" {2,}" if re.match(r" *\w+  ", aligned[0]) else " +"
         text = text[: aligned.start()] + "\n".join(re.sub(gap, "\t", line.strip()) for line in aligned[0].splitlines())

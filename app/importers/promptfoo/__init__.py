@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ...domain.errors import AnswerNeeded, InputError
+from ...domain.errors import AnswerNeeded, InputError, spelled_out
 from ...domain.language import _
 from ...domain.metrics import MetricKind
 from ...domain.notices.harness_files import TESTS_WITHOUT_ASSERTIONS
@@ -44,10 +44,9 @@ def _run(file: InputFile, output: Output, index: int, duplicates: str | None) ->
     ):
         # promptfoo can be told to leave the variables out of its output.
         message = _(
-            "Several tests have no variables and the same assertions, so they may be repeats of one test. "
-            "State duplicates=repeats or duplicates=separate."
+            "Several tests have no variables and the same assertions. Say whether they are repeats of one test."
         )
-        raise AnswerNeeded(message, field="duplicates")
+        raise AnswerNeeded(message, field="duplicates", options=spelled_out("duplicates", "repeats", "separate"))
     attempts = Counter(len(item.scores[PASSED]) for item in items.values())
     repeats = output.repeats or attempts.most_common(1)[0][0]
     part = Part([file], None, run_conditions(output, prompt, rows[0]) | {"repeats": repeats}, items=items)

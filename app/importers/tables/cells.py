@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ...domain.errors import AnswerNeeded
+from ...domain.errors import AnswerNeeded, spelled_out
 from ...domain.language import _
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -175,8 +175,7 @@ def _groups(text: str, decimal_mark: str | None, is_count: bool) -> bool:
     elif is_count or decimal_mark is not None:
         return is_count or decimal_mark == "."
     message = _(
-        "“{text}” could have a decimal mark or a thousands separator. "
-        "State the table's decimal mark with decimal=point or decimal=comma.",
+        "“{text}” could have a decimal mark or a thousands separator. Say which mark the table uses.",
         text=text,
     )
-    raise AnswerNeeded(message, field="decimal")
+    raise AnswerNeeded(message, field="decimal", options=spelled_out("decimal", *DECIMAL_MARKS))

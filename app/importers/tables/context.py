@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ...domain.conditions import KINDS, kind_of, normalise, normalise_key
-from ...domain.errors import AnswerNeeded, InputError
+from ...domain.errors import AnswerNeeded, InputError, spelled_out
 from ...domain.language import _
 from ...domain.metrics import Bounds, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.tables import CONDITIONS_FROM_TITLE, NAME_FROM_FILE
-from ...domain.options import ImportOptions, parse_range
+from ...domain.options import COLUMN_PREFIX, ImportOptions, parse_range
 from ...domain.text import shortened
 from ..files import InputFile
 from ..parsed import ParsedRun
@@ -129,7 +129,12 @@ def at_line(line: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(_("Line {line}: {problem}", line=int(line), problem=error), field=error.field) from error
+        error.line = int(line)
+        raise
+
+
+def role_needed(message: str, header: str, *roles: str) -> AnswerNeeded:
+    return AnswerNeeded(message, field=COLUMN_PREFIX + header, options=spelled_out(COLUMN_PREFIX + header, *roles))
 
 
 def scoped(option: str, benchmark: str | None) -> str:
@@ -160,14 +165,12 @@ def not_a_score(text: str, column: Column) -> InputError:
 
 def outside_range(line: int, value: object, bounds: Bounds) -> InputError:
     message = _(
-        "Line {line}: the score {value} lies outside {low:g} to {high:g}. "
-        "Correct it, or state its scale or its range, such as range=1..10.",
-        line=line,
+        "The score {value} lies outside {low:g} to {high:g}. Correct it, or give its scale or its range.",
         value=value,
         low=bounds[0],
         high=bounds[1],
     )
-    return InputError(message, field="score")
+    return InputError(message, field="score", line=int(line), options=["scale=100", "range=1..10"])
 
 
 def reporter_column(layout: Layout) -> Column | None:

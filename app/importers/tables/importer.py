@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...domain.errors import AnswerNeeded, InputError
+from ...domain.errors import AnswerNeeded, InputError, spelled_out
 from ...domain.language import _
 from ...domain.notices import Notice
 from ...domain.notices.tables import (
@@ -26,7 +26,7 @@ from ..parsed import ParsedRun
 from ..reading import ColumnReading, Format, Reading, TableReading
 from .aggregates.runs import aggregate_runs
 from .cells import is_number, parse_score
-from .context import Context, condition_columns, listed
+from .context import Context, condition_columns, listed, role_needed
 from .grid import Column, Groups, Table
 from .headings import is_benchmark_like, models_over_benchmarks, says_something
 from .items.reshaping import per_item_runs, with_items_in_rows, with_predictions_in_rows, with_repeats_in_rows
@@ -89,7 +89,7 @@ def _read_file(file: InputFile, reading: Reading) -> None:
     runs = [run for _table, _title, its in read for run in its]
     if not (runs or has_votes):
         raise unread[0] if unread else InputError(_("Its table has a header but no scores."))
-    notices += [TABLE_UNREAD(file=file.name, reason=str(error)) for error in unread]
+    notices += [TABLE_UNREAD(file=file.name, **error.as_params) for error in unread]
     notices += keep_apart(file.name, read) + _keep_names(file.name, runs, options)
     reading.runs += runs
     reading.notices += {repr(notice): notice for notice in notices}.values()
@@ -176,11 +176,10 @@ def _no_scores(layouts: list[Layout]) -> InputError:
     if not layouts:
         return InputError(_("No table with a header and rows was found in it."))
     message = _(
-        "No column holds scores. Its columns are: {headers}. Head one of them “score”, "
-        "or say which it is with column.HEADER=score.",
+        "No column holds scores. Its columns are: {headers}. Head one of them “score”, or give it that role.",
         headers=", ".join(column.header[:40] for column in layouts[0].table.columns[:20]),
     )
-    return InputError(message, field="score")
+    return InputError(message, field="score", options=["column.HEADER=score"])
 
 
 def runs_in(layout: Layout, context: Context) -> list[ParsedRun]:
@@ -188,7 +187,8 @@ def runs_in(layout: Layout, context: Context) -> list[ParsedRun]:
     if layout.doubted:
         raise _which_role(layout.doubted.header, layout)
     if layout.undecided:
-        raise AnswerNeeded(_which_layout(layout), field="layout")
+        layouts = spelled_out("layout", "models_in_columns", LONG if layout.per_item else "models_in_rows")
+        raise AnswerNeeded(_which_layout(layout), field="layout", options=layouts)
     if short := set(table.short_lines).intersection(table.lines.tolist() if table.short_lines else ()):
         context.notices.append(ROWS_SHORT(file=file, lines=listed(list(short))))
     context.notices += _on_unused_columns(layout, file)
@@ -230,30 +230,27 @@ def _has_decimals(column: Column) -> bool:
 def _which_role(header: str, layout: Layout) -> AnswerNeeded:
     if layout.one("prediction"):
         message = _(
-            "The column “{column}” looks like the model's confidence, not its marks. State column.{column}=ignore "
-            "to mark the predictions, or column.{column}=score to average it.",
+            "The column “{column}” looks like the model's confidence, not its marks. Ignore it to mark the "
+            "predictions, or take it as the score to average it.",
             column=header,
         )
     else:
         message = _(
-            "The column “{column}” could hold a model's answers or its scores. "
-            "State column.{column}=prediction or column.{column}=score.",
+            "The column “{column}” could hold a model's predictions or its scores. Say which.",
             column=header,
         )
-    return AnswerNeeded(message, field=f"column.{header}")
+    return role_needed(message, header, "ignore" if layout.one("prediction") else "prediction", "score")
 
 
 def _which_layout(layout: Layout) -> str:
     headers = ", ".join(column.header for column in layout.all("score")[:4])
     if layout.per_item:
         return _(
-            "The columns {headers} could be models or metrics. "
-            "State layout=models_in_columns if they are models, or layout=long if they are metrics.",
+            "The columns {headers} could be models or metrics. Choose the layout.",
             headers=headers,
         )
     return _(
-        "The columns {headers} could be models or benchmarks. "
-        "State layout=models_in_columns if they are models, or layout=models_in_rows if they are benchmarks.",
+        "The columns {headers} could be models or benchmarks. Choose the layout.",
         headers=headers,
     )
 

@@ -45,7 +45,12 @@ def read_typed(cells: Mapping[str, str], form: InputFile, reading: Reading) -> N
     stated_mark = DECIMAL_MARKS.get(reading.options.for_file(form.name).get("decimal") or "")
     layout = Layout(table, list(cells), LONG, False, stated_mark or decimal_mark_of([cells.get("score", "")]), [])
     with reading.attempt(form):
-        for run in aggregate_runs(layout, Context(form, reading.options.for_file(form.name))):
+        try:
+            runs = aggregate_runs(layout, Context(form, reading.options.for_file(form.name)))
+        except InputError as error:
+            error.line = None
+            raise
+        for run in runs:
             run.importer, run.recorded = TYPED, {"entry": TYPED}
             reading.runs.append(run)
 

@@ -9,7 +9,7 @@ from ...store.runs import get_run
 from .conditions import state_condition
 from .editor import RunEditor, editors_of, save_edits
 
-_PROTOCOL_KEYS = ("harness", "prompt_template")
+PROTOCOL_KEYS = ("harness", "prompt_template")
 
 
 def state_same_way(tx: Transaction, run_id: str, other_id: str, by: str | None) -> Run:
@@ -45,7 +45,7 @@ def _copy_conditions(editor: RunEditor, other: Run) -> None:
             known = editor.run.conditions_of(editor.metric(metric.name)).get(key)
             if known is not None and known != value:
                 differing.add(key)
-            elif other.protocol_stated or key not in _PROTOCOL_KEYS:
+            elif other.protocol_stated or key not in PROTOCOL_KEYS:
                 state_condition(editor, key, value, metric)
     if differing:
         message = _(

@@ -99,7 +99,7 @@ class EffectiveMetric:
         if power and read.scale is None and read.highest <= 1:
             message = _(
                 "The scores of {metric} are fractions already. If its table holds percentages below 1, "
-                "upload it again with scale=100.",
+                "upload it again and say that they are percentages.",
                 metric=read.name,
             )
             raise InputError(message, field="scale")

@@ -137,18 +137,17 @@ def _name(key: str, reading: RunReading, statement: Statement | None, notices: l
     name = _text(statement, in_file)
     if not name:
         missing = {
-            "model": _("It does not name its model. State it with model=NAME."),
-            "benchmark": _("It does not name its benchmark. State it with benchmark=NAME."),
+            "model": _("It does not name its model."),
+            "benchmark": _("It does not name its benchmark."),
         }
-        raise AnswerNeeded(missing[key], field=key)
+        raise AnswerNeeded(missing[key], field=key, options=[f"{key}=NAME"])
     if len(name) > limits.NAME_LENGTH:
         message = _(
-            "The name “{start}…” has more than {limit} characters. State a shorter one with {key}=NAME.",
+            "The name “{start}…” has more than {limit} characters. Give a shorter one.",
             start=name[:QUOTED_LENGTH],
             limit=limits.NAME_LENGTH,
-            key=key,
         )
-        raise AnswerNeeded(message, field=key)
+        raise AnswerNeeded(message, field=key, options=[f"{key}=NAME"])
     # An option may have been meant for other files. The other ways of naming are deliberate.
     if statement and statement.via is Via.OPTION and in_file not in (None, name) and key not in reading.guessed:
         notices.append(SET_CONTRADICTS_FILE(key=key, in_file=str(in_file)[: limits.NAME_LENGTH], stated=name))

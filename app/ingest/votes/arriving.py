@@ -89,5 +89,5 @@ def _benchmark(
         name = clean_name(parsed.file.source.name.rpartition("/")[2].rsplit(".", 1)[0])
         notices.append(NAME_FROM_FILE(file=parsed.file.name, key="benchmark", name=name))
     if not name or len(name) > limits.NAME_LENGTH:
-        raise AnswerNeeded(_("It does not name its benchmark. State it with benchmark=NAME."), field="benchmark")
+        raise AnswerNeeded(_("It does not name its benchmark."), field="benchmark", options=["benchmark=NAME"])
     return name

@@ -1,10 +1,9 @@
 """How many items an eval needs, from typed assumptions or from a stored pair of runs."""
 
-import re
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from ...analysis.comparability import doubted
 from ...analysis.errored import check_pair_errors
@@ -14,6 +13,7 @@ from ...analysis.statuses import Status
 from ...domain.errors import InputError
 from ...domain.language import _
 from ...domain.metrics import UNIT, Bounds, MetricKind
+from ...domain.numbers import TypedCount, TypedNumber, TypedShare, as_difference
 from ...domain.options import parse_range
 from ...domain.units import Units
 from ...stats import Experiment, Inference
@@ -24,28 +24,19 @@ CURVE_SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
 # Of a stored metric's range, where no difference is named.
 DEFAULT_DELTA = 0.03
 USUAL_SHARE_VARIANCE = 0.25
-_PERCENTAGE = re.compile(r"([0-9.]+) ?%p?")
-_QUOTIENT = re.compile(r"([0-9.]+) ?/ ?([0-9.]*[1-9][0-9.]*)")
 
-
-def _as_number(given: object) -> object:
-    """People type `3%` and `1/9`."""
-    text = given.strip() if isinstance(given, str) else ""
-    if percentage := _PERCENTAGE.fullmatch(text):
-        return float(f"{percentage[1]}e-2")
-    quotient = _QUOTIENT.fullmatch(text)
-    return float(quotient[1]) / float(quotient[2]) if quotient else given
-
-
-Number = Annotated[float, BeforeValidator(_as_number)]
 Design = Literal["rate", "discordance", "variance", "runs"]
 
 
 class PlanQuery(CutQuery):
-    delta: Number | None = Field(None, ge=1e-9, le=1e9, description="The difference to detect: `0.03` or `3%`.")
-    rate: Number | None = Field(None, gt=0, lt=1, description="Two unpaired pass rates lie near this.")
-    discordance: Number | None = Field(None, gt=0, le=1, description="The share of items that two runs disagree on.")
-    variance: Number | None = Field(None, gt=0, le=1e18, description="Of the per-item differences.")
+    delta: TypedNumber | None = Field(
+        None, ge=1e-9, le=1e9, description="The difference to detect: `0.03`, `3%`, or `3` points."
+    )
+    rate: TypedShare | None = Field(None, gt=0, lt=1, description="Two unpaired pass rates lie near this.")
+    discordance: TypedShare | None = Field(
+        None, gt=0, le=1, description="The share of items that two runs disagree on."
+    )
+    variance: TypedNumber | None = Field(None, gt=0, le=1e18, description="Of the per-item differences.")
     range: Name | None = Field(None, description="With `variance`, the range of the scores, such as `1..10`.")
     base: Name | None = Field(None, description="With `new`, stored runs to take the variance from.")
     new: Name | None = None
@@ -54,12 +45,14 @@ class PlanQuery(CutQuery):
     vary: ConditionKeys = ()
     waive: ConditionKeys = ()
     reason: Reason = ""
-    n: int | None = Field(None, ge=1, le=10**12, description="The items that you have, for what they can detect.")
-    cluster_size: Number = Field(1, ge=1, le=1e6, description="Items that share one passage or source.")
-    correlation: Number = Field(0, ge=0, le=1, description="Between the items of one cluster.")
+    n: TypedCount | None = Field(
+        None, ge=1, le=10**12, description="The items that you have, for what they can detect."
+    )
+    cluster_size: TypedNumber = Field(1, ge=1, le=1e6, description="Items that share one passage or source.")
+    correlation: TypedShare = Field(0, ge=0, le=1, description="Between the items of one cluster.")
     method: Literal["auto", "normal"] = Field("auto", description="`normal` gives the textbook's approximation.")
-    power: Number = Field(0.8, ge=0.5, le=0.9999)
-    level: Number = Field(DEFAULT_LEVEL, ge=0.5, le=0.9999)
+    power: TypedShare = Field(0.8, ge=0.5, le=0.9999)
+    level: TypedShare = Field(DEFAULT_LEVEL, ge=0.5, le=0.9999)
 
 
 class Reach(BaseModel):
@@ -147,24 +140,23 @@ def _design(query: PlanQuery) -> Design:
 
 def _from_assumptions(query: PlanQuery) -> _Basis:
     units = Units(metric="score", kind=MetricKind.PROPORTION, bounds=UNIT, higher_is_better=True)
+    delta = query.delta and as_difference(query.delta, is_of_shares=query.variance is None)
     if query.variance is not None:
         bounds = parse_range(query.range) if query.range else _assumed_range(query.variance, query.delta)
         variance, units = query.variance, units.model_copy(update={"kind": MetricKind.GRADED, "bounds": bounds})
         if bounds and variance > (bounds[1] - bounds[0]) ** 2:
             raise InputError(_("Scores within this range cannot vary so much."), field="variance")
-    elif (query.delta or 0) >= 1:
-        raise InputError(_("Two pass rates differ by less than 1. For 3 points, type 3% or 0.03."), field="delta")
     elif query.discordance is not None:
-        if query.discordance < (query.delta or 0):
+        if query.discordance < (delta or 0):
             message = _("Two runs disagree on at least the share of items by which they differ.")
             raise InputError(message, field="discordance")
-        variance = discordant_variance(query.discordance, query.delta or 0)
+        variance = discordant_variance(query.discordance, delta or 0)
     else:
         variance = unpaired_variance(query.rate or 0)
     span = units.bounds[1] - units.bounds[0] if units.bounds else None
     clusters = query.cluster_size, query.correlation
     experiment = Experiment.assumed(variance, span, query.rate is None, query.variance is None, *clusters)
-    return _Basis(experiment, units, query.delta, query.n)
+    return _Basis(experiment, units, delta, query.n)
 
 
 def _assumed_range(variance: float, delta: float | None) -> Bounds | None:
@@ -190,5 +182,6 @@ def _from_runs(tx: Transaction, query: PlanQuery) -> _Basis:
         status=doubted(pair.assessment.status, check_pair_errors(pair).doubts),
         paired=pair.paired,
     )
-    delta = query.delta or (DEFAULT_DELTA * (bounds[1] - bounds[0]) if bounds else None)
-    return _Basis(experiment, Units.of(pair.base.metric), delta, query.n or max(1, round(experiment.n)), runs)
+    units, usual = Units.of(pair.base.metric), DEFAULT_DELTA * (bounds[1] - bounds[0]) if bounds else None
+    delta = as_difference(query.delta, units.is_percent) if query.delta else usual
+    return _Basis(experiment, units, delta, query.n or max(1, round(experiment.n)), runs)

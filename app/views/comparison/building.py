@@ -25,6 +25,7 @@ from ...analysis.scores import counts_of, scored_run
 from ...domain.metrics import Metric
 from ...domain.notices import Notice, ranked
 from ...domain.notices.changes import WORSE_SLICES
+from ...domain.notices.comparing import RUN_ARCHIVED
 from ...domain.notices.judging import ANSWERS_UNCHECKED
 from ...domain.runs import Run, RunData
 from ...domain.units import MISSING, Units
@@ -114,6 +115,7 @@ def compare_pair(
     notices += correction_notices(pair, pair.verdict, as_judged) + [ANSWERS_UNCHECKED()] * bool(
         answers and not answers.checked
     )
+    notices += [RUN_ARCHIVED(model=each.run.model) for each in (pair.base, pair.new) if each.run.archived]
     notices += repeat_notices(pair.base, base_repeats) + repeat_notices(pair.new, new_repeats)
     return Comparison(
         status=assessment.status,

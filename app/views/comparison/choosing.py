@@ -2,19 +2,27 @@
 
 from dataclasses import dataclass
 
+from ...analysis.excerpts import excerpts
+from ...analysis.measurements import measure
+from ...analysis.scores import scored_run
+from ...domain.conditions import in_display_order, label_of, value_text
 from ...domain.runs import Run
 from ...domain.tags import TagFilter
+from ...domain.units import Units
+from ...stats import Inference
 from ...store.database import Transaction
 from ...store.runs import RunFilter, benchmark_counts, get_runs, newest_runs
 
 OFFERED_RUNS = 500
+CONDITIONS_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class RunChoices:
     benchmarks: list[str]
     benchmark: str | None
-    runs: list[Run]
+    # Each run's id, and what tells it from the others.
+    runs: list[tuple[str, str]]
 
 
 def choices(tx: Transaction, benchmark: str | None, named: list[str], tags: TagFilter) -> RunChoices:
@@ -25,9 +33,29 @@ def choices(tx: Transaction, benchmark: str | None, named: list[str], tags: TagF
     benchmark = next((name for name in wishes if name in counts), None)
     newest, _more = newest_runs(tx, RunFilter(benchmark=benchmark, tags=tags), OFFERED_RUNS, None)
     runs = {run.id: run for run in (*newest, *chosen) if run.benchmark == benchmark}
-    return RunChoices(
-        sorted(counts, key=str.casefold), benchmark, sorted(runs.values(), key=lambda run: run.model.casefold())
-    )
+    return RunChoices(sorted(counts, key=str.casefold), benchmark, _labelled(tx, list(runs.values())))
+
+
+def _labelled(tx: Transaction, runs: list[Run]) -> list[tuple[str, str]]:
+    by_metric: dict[str, list[Run]] = {}
+    for run in runs:
+        by_metric.setdefault(run.headline.name, []).append(run)
+    measured = [each for name, its in by_metric.items() for each in measure(tx, its, name)]
+    keys = in_display_order({key for each in measured for key in each.conditions})
+    texts = {key: [value_text(each.conditions.get(key)) for each in measured] for key in keys}
+    differing = {key: excerpts(its) for key, its in texts.items() if len(set(its)) > 1}
+    labelled = []
+    for place, each in enumerate(measured):
+        scored = scored_run(each, Inference())
+        settings = [f"{label_of(key)}: {its[place]}" for key, its in differing.items() if key in each.conditions]
+        words = [
+            each.run.model,
+            Units.of(each.metric).score(scored.score.value),
+            *settings[:CONDITIONS_SHOWN],
+            scored.origin,
+        ]
+        labelled.append((each.run.id, " · ".join(words)))
+    return sorted(labelled, key=lambda pair: pair[1].partition(" · ")[0].casefold())
 
 
 def base_and_new(tx: Transaction, upper: str, lower: str) -> tuple[str, str]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ...analysis.cuts import offered_slices
+from ...analysis.measurements import measure
 from ...analysis.pairs import Pair, load_pair
 from ...analysis.queries import Name
 from ...analysis.statuses import Status
@@ -53,6 +55,8 @@ class ComparedItems(BaseModel):
     new_run: RunName
     units: Units
     has_texts: bool
+    # Each label's values in the whole runs, to slice by.
+    slices: dict[str, list[str]]
     # Among the items that match `search`.
     counts: dict[ItemFilter, int]
     pages: int
@@ -80,6 +84,7 @@ def _page(tx: Transaction, query: ComparedItemsQuery) -> ComparedItems:
         new_run=_name(pair.new.run),
         units=Units.of(pair.base.metric),
         has_texts=pair.base.run.has_texts or pair.new.run.has_texts,
+        slices=offered_slices([measure(tx, [each.run], each.metric.name)[0] for each in (pair.base, pair.new)]),
         counts=outcomes.counts(among),
         pages=pages,
         items=compared_items(tx, outcomes, places[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist()),

@@ -1,18 +1,19 @@
 """What a reader can ask of a comparison."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ...analysis.pairs import PairQuery
 from ...analysis.queries import CutQuery, Query
+from ...domain.numbers import TypedNumber, from_percent, plain_number
 from ..calculators.plan import PlanQuery
 
 LARGEST_MARGIN = 1e12
 
 
 class CompareQuery(PairQuery):
-    margin: float | None = Field(
+    margin: TypedNumber | None = Field(
         None,
         gt=0,
         le=LARGEST_MARGIN,
@@ -31,8 +32,10 @@ class CompareQuery(PairQuery):
 class MarginInPoints(Query):
     """A proportion's margin as people type it."""
 
-    margin_points: float = Field(ge=0.0001, lt=100)
+    margin_points: Annotated[float, BeforeValidator(lambda text: plain_number(text.strip().removesuffix("%")))] = Field(
+        ge=0.0001, lt=100
+    )
 
     @property
     def margin(self) -> float:
-        return float(f"{self.margin_points / 100:.12g}")
+        return from_percent(self.margin_points)

@@ -2,6 +2,8 @@
 
 from pydantic import computed_field
 
+from ...analysis.comparability import ConditionState
+from ...domain.conditions import KINDS
 from ...domain.language import _
 from ..view import View
 from .findings import Findings
@@ -51,6 +53,25 @@ class Comparison(Findings, View):
     @property
     def report(self) -> Paragraph:
         return report(self)
+
+    @property
+    def can_be_waived(self) -> bool:
+        """No waiver joins two tests, or two sources that state no protocol."""
+        is_hopeless = any(map(self.has_notice, ("not_the_same_test", "questions_differ", "protocol_unstated")))
+        return bool(self.query.waive) or not is_hopeless
+
+    @property
+    def unrecorded_keys(self) -> list[str]:
+        known = {each.key for each in self.conditions if each.base is not None and each.new is not None}
+        return [key for key in KINDS if key not in known and key != "aggregation"]
+
+    @property
+    def may_be_an_experiment(self) -> bool:
+        """Files that name no model give two names to one."""
+        is_open = not (
+            self.query.vary or self.open_keys(ConditionState.DIFFERS) or self.has_notice("not_the_same_test")
+        )
+        return is_open and bool(self.unknown) and (self.one_model or self.has_notice("protocol_unstated"))
 
     @property
     def status_in_words(self) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from ...analysis.cuts import offered_slices
 from ...analysis.grades import have_grades
 from ...analysis.pass_at_k import offered_passes
-from ...domain.errors import NotFound
+from ...domain.errors import SliceMissing
 from ...domain.language import _
 from ...store.database import Transaction
 from ..inputs import Inputs, live_view
@@ -54,5 +54,5 @@ def one_group(inputs: Inputs[Any], query: GroupQuery) -> tuple[Standing, dict[st
 def _board_with_runs(tx: Transaction, query: LeaderboardQuery) -> Board:
     board = load_board(tx, query)
     if not board.groups:
-        raise NotFound(_("No run has items whose {label} is “{value}”.", label=query.slice_by, value=query.slice))
+        raise SliceMissing(_("No run has items whose {label} is “{value}”.", label=query.slice_by, value=query.slice))
     return board

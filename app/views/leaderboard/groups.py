@@ -63,6 +63,19 @@ class GroupView(BaseModel):
     def ranked_rows(self) -> list[Row]:
         return [row for row in self.rows if row.rank]
 
+    def shown_rank(self, row: Row) -> RankRange | None:
+        """First of one is no rank."""
+        return row.rank if self._ranks else None
+
+    @cached_property
+    def _ranks(self) -> bool:
+        return len(self.ranked_rows) > 1
+
+    @property
+    def shown_status(self) -> Status | None:
+        """Beside one run, "valid" would read as leave to compare it with the others."""
+        return None if len(self.rows) == 1 and self.status is Status.VALID else self.status
+
     @property
     def said_once(self) -> list[Notice]:
         """The group's notices, and those that every row carries."""

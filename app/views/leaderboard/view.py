@@ -93,14 +93,19 @@ class Leaderboard(BoardView):
 
     def joining(self, group: GroupView) -> dict[str, list[str]]:
         """The conditions to waive for a group to join the first, with their values' tokens. Empty if none would do."""
-        keys = [*self.query.waive, *group.differing]
-        values = {key: dict.fromkeys(self.groups[0].values_of(key) + group.values_of(key)) for key in keys}
+        values = {key: dict.fromkeys(self.groups[0].values_of(key) + group.values_of(key)) for key in group.differing}
         if not group.differing or not all(can_join(key, values[key]) for key in group.differing):
             return {}
         return {key: [value_token(key, value) for value in its] for key, its in values.items()}
 
     def group_number(self, run_id: str) -> int:
         return next(number for number, each in enumerate(self.groups, start=1) if run_id in each.run_ids)
+
+    @property
+    def first_alone(self) -> int:
+        """The place from which every group is of one run. A board's only group is shown in full all the same."""
+        places = (place for place, group in enumerate(self.groups, start=1) if len(group.rows) > 1)
+        return max(places, default=int(len(self.groups) == 1))
 
     @property
     def distinctions(self) -> list[dict[str, str]]:

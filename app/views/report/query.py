@@ -11,7 +11,8 @@ from ...analysis.queries import MOST_NAMES, BenchmarksQuery, ConditionKeys, Corr
 from ...domain import limits
 from ...domain.errors import InputError
 from ...domain.language import _
-from ...domain.metrics import Bounds
+from ...domain.metrics import UNIT, Bounds
+from ...domain.numbers import as_difference, plain_number
 from ...domain.text import clean_name
 from ..comparison.query import LARGEST_MARGIN
 
@@ -56,7 +57,7 @@ class ReportQuery(CorrectionQuery, BenchmarksQuery):
         margins = self.margins
         margin = margins.get(benchmark, margins.get(None))
         if margin is None or not margin.is_percent:
-            return margin and margin.number
+            return margin and as_difference(margin.number, is_of_shares=bounds == UNIT)
         whole = bounds[1] - bounds[0] if bounds else abs(base_score or 0) or 1
         return float(f"{margin.number / 100 * whole:.12g}")
 
@@ -72,7 +73,7 @@ class ReportQuery(CorrectionQuery, BenchmarksQuery):
 def _parsed_margin(text: str) -> tuple[str | None, Margin]:
     match = _MARGIN.fullmatch(text)
     try:
-        number = float(match[2].replace(",", ".")) if match else math.nan
+        number = float(plain_number(match[2])) if match else math.nan
     except ValueError:
         number = math.nan
     if not match or not 0 < number <= LARGEST_MARGIN:

@@ -22,6 +22,7 @@ from ...domain.language import _
 from ...domain.metrics import Aggregate, PassAtK
 from ...domain.notices import Notice
 from ...domain.runs import Edit, Run, SourceFile
+from ...domain.text import natural_order
 from ...stats import Inference, ItemSample, estimate
 from ...store.database import Transaction
 from ...store.edits import edits_of
@@ -175,7 +176,7 @@ def _slices(measurement: Measurement, label: str, inference: Inference) -> list[
     if reported := measurement.reported:
         return [
             SliceScore(value=name, score=estimate(measurement.subject_sample(subject), inference))
-            for name, subject in sorted(reported.subjects.items())
+            for name, subject in sorted(reported.subjects.items(), key=lambda pair: natural_order(pair[0]))
         ]
     whole, items = measurement.sample, measurement.items
     assert isinstance(whole, ItemSample) and isinstance(items, ItemSet)
@@ -187,7 +188,7 @@ def _slices(measurement: Measurement, label: str, inference: Inference) -> list[
             whole, means=whole.means[places], clusters=_renumbered(whole.clusters, places), subjects=subjects
         )
         slices.append(SliceScore(value=value, score=estimate(part, inference) if len(places) else Estimate(None, n=0)))
-    return slices
+    return sorted(slices, key=lambda each: natural_order(each.value))
 
 
 def _renumbered(codes: Integers | None, places: Integers) -> Integers | None:

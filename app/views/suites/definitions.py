@@ -5,13 +5,14 @@ from datetime import UTC, datetime
 from secrets import token_hex
 
 from ...analysis.queries import AnalysisQuery
+from ...domain import limits
 from ...domain.errors import InputError, NotFound
 from ...domain.language import _
 from ...domain.notices.suites import PART_SD_TOO_LARGE
 from ...domain.suites import Part, Suite, SuiteDraft
 from ...store.database import Database, Transaction
 from ...store.runs import RunFilter, find_runs
-from ...store.suites import find_suite, put_suite
+from ...store.suites import all_suites, find_suite, put_suite
 from ..leaderboard.boards import metric_names, no_such_metric
 from .draws import Draw, draw, part_groups
 
@@ -27,8 +28,10 @@ def get_suite(tx: Transaction, suite_id: str, even_deleted: bool = False) -> Sui
     return suite
 
 
-def save_suite(database: Database, draft: SuiteDraft, author: str | None, suite_id: str | None = None) -> Suite:
-    """With an id, it replaces that suite."""
+def save_suite(
+    database: Database, draft: SuiteDraft, author: str | None, suite_id: str | None = None, once: bool = False
+) -> Suite:
+    """With an id, it replaces that suite. With `once`, a new one that has just been saved is not saved again."""
     # Checking reads every score, so no writer is kept waiting for it.
     with database.read() as tx:
         before = None if suite_id is None else get_suite(tx, suite_id)
@@ -46,8 +49,15 @@ def save_suite(database: Database, draft: SuiteDraft, author: str | None, suite_
         updated_by=author,
     )
     with database.write(changes_results=False) as tx:
+        if once and not before and (twin := next((each for each in all_suites(tx) if _is_twin(each, suite)), None)):
+            return twin
         put_suite(tx, suite)
     return suite
+
+
+def _is_twin(earlier: Suite, suite: Suite) -> bool:
+    is_recent = (suite.updated_at - earlier.updated_at).total_seconds() < limits.DOUBLE_CLICK_SECONDS
+    return is_recent and earlier.model_copy(update={"id": suite.id, "updated_at": suite.updated_at}) == suite
 
 
 def archive_suite(database: Database, suite_id: str, archived: bool, author: str | None) -> Suite:

@@ -23,6 +23,7 @@ from ...domain.notices.suites import (
     PART_EMPTY,
     PART_IS_A_SHARE,
     PART_MISSING,
+    PART_MOVED,
     PART_OUT_OF_RANGE,
     PART_PARTIAL,
     PART_RENAMED,
@@ -78,7 +79,7 @@ class Draw:
 class SuiteContext(Context):
     # It names no account, and remembers only the first run of each group.
     suite: Suite
-    # On series that are folded.
+    # On parts that have moved to another group, and series that are folded.
     notices: list[Notice] = Field(default_factory=list)
 
     def naming_only(self, run_ids: Collection[str]) -> Self:
@@ -101,7 +102,8 @@ def load_suite(
     groups = fold_together(whole, query) if isinstance(query, FoldQuery) and not models else whole
     first_runs = {each.members[0].run.benchmark: [each.members[0].run.id] for each in groups}
     shown = suite.model_copy(update={"known_runs": first_runs, "updated_by": None})
-    context = SuiteContext(suite=shown, notices=series_folded(whole, groups))
+    moved = [notice for part, its in zip(suite.parts, found, strict=True) for notice in _moves(tx, suite, part, *its)]
+    context = SuiteContext(suite=shown, notices=moved + series_folded(whole, groups))
     if models:
         return Inputs(groups, context)
     on_the_page = {member.run.model for each in groups for member in each.members}
@@ -139,6 +141,15 @@ def part_groups(
     groups = candidate_groups(tx, part.benchmark, part.metric or "", query)
     found = next(iter(groups), None) if part.group is None else remembered_group(tx, groups, known or [part.group])
     return found, [each for each in groups if each is not found]
+
+
+def _moves(tx: Transaction, suite: Suite, part: Part, chosen: Group | None, others: Sequence[Group]) -> list[Notice]:
+    if part.group or not chosen or not others:
+        return []
+    when_saved = remembered_group(tx, [chosen, *others], suite.known_runs.get(part.benchmark, []))
+    if when_saved is None or when_saved is chosen:
+        return []
+    return [PART_MOVED(benchmark=part.benchmark, conditions=chosen.differences_from(when_saved))]
 
 
 def _of_models(whole: Group, models: Collection[str]) -> Group:

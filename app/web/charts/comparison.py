@@ -8,7 +8,7 @@ from ...domain.units import Units, level_text
 from ...stats import Verdict
 from ...views.comparison import Comparison
 from ...views.comparison.slices import Slices
-from .figures import ACCENT, MUTED, Axis, error_bars, figure, named_rows, plain, vertical_line
+from .figures import ACCENT, MUTED, Axis, Caption, error_bars, figure, named_rows, plain, vertical_line
 from .leaderboard import ROW_HEIGHT
 
 AT_ZERO = {"zeroline": True, "zerolinecolor": MUTED, "zerolinewidth": 1.5}
@@ -21,10 +21,16 @@ def around_zero(difference: Estimate, margin: float | None = None) -> Axis:
 
 
 def difference(view: Comparison) -> dict[str, Any]:
-    return against_zero(view.difference, view.units, f"{view.title} ({view.status.label})", view.query.margin)
+    title = _(
+        "{title}, with {level} intervals. Status: {status}",
+        title=view.title,
+        level=level_text(view.query.level),
+        status=view.status.label,
+    )
+    return against_zero(view.difference, view.units, Caption.of(view, title), view.query.margin)
 
 
-def against_zero(change: Estimate, units: Units, title: str, margin: float | None = None) -> dict[str, Any]:
+def against_zero(change: Estimate, units: Units, caption: Caption, margin: float | None = None) -> dict[str, Any]:
     hover = f"{units.change(change.value)} {units.change_interval(change)}"
     sides = [_("← worse"), _("better →")] if units.higher_is_better else [_("← better"), _("worse →")]
     margins = (-margin, margin) if margin else ()
@@ -33,7 +39,7 @@ def against_zero(change: Estimate, units: Units, title: str, margin: float | Non
     stretch = around_zero(change, margin)
     return figure(
         [error_bars([change], [0], [hover], units.factor)],
-        title,
+        caption,
         height=110,
         xaxis=AT_ZERO | {"range": stretch.shown(units.factor), "title": {"text": plain(scale), "font": {"size": 12}}},
         yaxis={"visible": False, "range": [-1, 1]},
@@ -59,7 +65,8 @@ def forest(view: Comparison, slices: Slices) -> dict[str, Any]:
             f"{slices.rows[place].name}: {units.change(each.value)} {units.change_interval(each)}"
             for place, each in rows.items()
         ]
-        traces.append(error_bars(list(rows.values()), list(rows), hover, units.factor, colour))
+        key = _("shown to differ") if resolved else _("cannot be told apart")
+        traces.append(error_bars(list(rows.values()), list(rows), hover, units.factor, colour, key))
     title = _(
         "{title}, by {label}, with {level} intervals corrected for the number of slices. Status: {status}",
         title=view.title,
@@ -69,7 +76,7 @@ def forest(view: Comparison, slices: Slices) -> dict[str, Any]:
     )
     return figure(
         traces,
-        title,
+        Caption.of(view, title, f"{view.title} {slices.label}"),
         height=40 + ROW_HEIGHT * len(slices.rows),
         xaxis=AT_ZERO | {"range": slices_axis(slices).shown(units.factor), "side": "top"},
         yaxis=named_rows([row.name for row in slices.rows]),

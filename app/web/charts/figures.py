@@ -1,20 +1,28 @@
 """What every chart shares. Colours are CSS variables, which the page fills in for its theme."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any, Self
+from unicodedata import east_asian_width
 
 from plotly import graph_objects as go
 
 from ...domain.estimates import Estimate
-from ...domain.text import abridged
+from ...domain.text import abridged, shortened
+from ...exports import document_of
+from ...views.view import View
+from ..downloads import file_stem
 
 ACCENT = "var(--accent)"
 INK = "var(--ink)"
 MUTED = "var(--muted)"
 GRID = "var(--line)"
 LABEL_LENGTH = 48
+# Characters in a line of a saved image.
+TITLE_LINE, NOTE_LINE = 100, 130
+MOST_NOTES, NOTE_LENGTH = 20, 600
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,12 @@ def label(text: str) -> str:
 
 
 def error_bars(
-    estimates: Sequence[Estimate], rows: Sequence[float], hover: Sequence[str], factor: float, colour: str = ACCENT
+    estimates: Sequence[Estimate],
+    rows: Sequence[float],
+    hover: Sequence[str],
+    factor: float,
+    colour: str = ACCENT,
+    key: str | None = None,
 ) -> go.Scatter:
     """One trace of horizontal intervals. An estimate with no interval is a hollow point."""
     values = [each.value or 0 for each in estimates]
@@ -58,6 +71,8 @@ def error_bars(
         x=[None if each.value is None else factor * each.value for each in estimates],
         y=list(rows),
         mode="markers",
+        name=key and plain(key),
+        showlegend=bool(key and estimates),
         marker={"color": colour, "size": 8, "symbol": [0 if each.has_interval else 100 for each in estimates]},
         error_x={
             "array": [None if each.high is None else factor * (each.high - value) for each, value in pairs],
@@ -71,11 +86,44 @@ def error_bars(
     )
 
 
-def figure(traces: Sequence[go.Scatter | go.Bar], title: str, height: int, **layout: Any) -> dict[str, Any]:
-    """The title appears only in a downloaded image, which has no page around it: put the status in it."""
+@dataclass(frozen=True)
+class Caption:
+    """What a saved image says, as it has no page around it."""
+
+    # Also the file's name.
+    subject: str
+    title: str
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, view: View, title: str, subject: str | None = None) -> Self:
+        """With the words of the page's export."""
+        section = document_of(view).sections[0]
+        return cls(subject or view.title, title, [*section.sentences, *section.notes])
+
+    @property
+    def meta(self) -> dict[str, object]:
+        notes = (line for note in self.notes[:MOST_NOTES] for line in _lines(shortened(note, NOTE_LENGTH), NOTE_LINE))
+        return {"file": file_stem(self.subject), "title": _lines(self.title, TITLE_LINE), "notes": list(notes)}
+
+
+def _lines(text: str, width: int) -> list[str]:
+    """Plotly wraps no text. Hangul is about twice as wide."""
+    wide = sum(east_asian_width(sign) == "W" for sign in text) / max(len(text), 1)
+    return [plain(line) for line in wrap(text, int(width / (1 + wide)))]
+
+
+def figure(
+    traces: Sequence[go.Scatter | go.Bar],
+    caption: Caption,
+    height: int,
+    when_saved: Mapping[str, object] | None = None,
+    **layout: Any,
+) -> dict[str, Any]:
+    """A saved image has a key of the traces that have a name. `charts.js` says what `when_saved` may hold."""
     axis = {"gridcolor": GRID, "zeroline": False, "fixedrange": True, "automargin": True}
     base = {
-        "meta": {"title": plain(title)},
+        "meta": caption.meta | dict(when_saved or {}),
         "height": height,
         "showlegend": False,
         "font": {"color": MUTED, "size": 12},

@@ -6,16 +6,21 @@ from typing import Any, Protocol
 
 from plotly import graph_objects as go
 
+from ...analysis.sentences import caveats
 from ...domain.estimates import Estimate
 from ...domain.language import _
-from ...domain.units import Units, level_text
+from ...domain.units import Units, level_text, rank_text
+from ...exports.leaderboard import group_notes, status_sentences
+from ...exports.votes import group_of_votes
+from ...stats import RankRange
 from ...views.leaderboard import GroupView, Row
 from ...views.leaderboard.costs import Costs
 from ...views.leaderboard.view import BoardView
 from ...views.votes.board import RatedGroup, VoteBoard
-from .figures import ACCENT, INK, MUTED, Axis, error_bars, figure, label, named_rows, plain
+from .figures import ACCENT, INK, MUTED, Axis, Caption, error_bars, figure, label, named_rows, plain
 
 ROW_HEIGHT = 24
+UNRANKED = "var(--caution)"
 # Past this many points, names would cover each other.
 NAMED_POINTS = 15
 # Amounts that span this factor are drawn on a logarithmic axis.
@@ -27,6 +32,9 @@ class Ranked(Protocol):
     def score(self) -> Estimate: ...
 
     @property
+    def rank(self) -> RankRange | None: ...
+
+    @property
     def level_with_leader(self) -> bool: ...
 
 
@@ -35,7 +43,7 @@ def axis(rows: Sequence[Ranked]) -> Axis:
 
 
 def scores(view: BoardView, group: GroupView) -> dict[str, Any]:
-    return ranking(group.rows, [row.name for row in group.rows], group.units, _title(view, group))
+    return ranking(group.rows, [row.name for row in group.rows], group.units, _caption(view, group, group.summary))
 
 
 def ratings(view: VoteBoard, group: RatedGroup) -> dict[str, Any]:
@@ -46,22 +54,37 @@ def ratings(view: VoteBoard, group: RatedGroup) -> dict[str, Any]:
         level=level_text(view.query.level),
         status=group.status.label,
     )
-    return ranking(group.rows, [row.model for row in group.rows], view.units, title)
+    section = group_of_votes(view, 1, group)
+    caption = Caption(view.title, title, [*section.sentences, *section.notes])
+    return ranking(group.rows, [row.model for row in group.rows], view.units, caption)
 
 
-def ranking(rows: Sequence[Ranked], names: Sequence[str], units: Units, title: str) -> dict[str, Any]:
-    """Rows that cannot be separated from the leader get the accent."""
+def ranking(
+    rows: Sequence[Ranked], names: Sequence[str], units: Units, caption: Caption, cut: int | None = None
+) -> dict[str, Any]:
+    """Rows that cannot be separated from the leader get the accent. A saved image has a line under the first `cut`."""
+    ranked = [place for place, row in enumerate(rows) if row.rank]
+    ranked = ranked if len(ranked) > 1 else []
+    unranked = sorted(set(range(len(rows))).difference(ranked))
+    kinds = [
+        (_("the leader, and level with it"), ACCENT, [place for place in ranked if rows[place].level_with_leader]),
+        (_("shown to be behind"), MUTED, [place for place in ranked if not rows[place].level_with_leader]),
+        (_("not ranked"), UNRANKED, unranked),
+    ]
     traces = []
-    for leading, colour in ((True, ACCENT), (False, MUTED)):
-        chosen = {place: row.score for place, row in enumerate(rows) if row.level_with_leader is leading}
-        hover = [_named_score(names[place], score, units) for place, score in chosen.items()]
-        traces.append(error_bars(list(chosen.values()), list(chosen), hover, units.factor, colour))
+    for key, colour, places in kinds:
+        hover = [_named_score(names[place], rows[place].score, units) for place in places]
+        traces.append(error_bars([rows[place].score for place in places], places, hover, units.factor, colour, key))
+    labels = [f"{name} · {_('rank {rank}', rank=rank_text(row.rank))}" for name, row in zip(names, rows, strict=True)]
+    for place in unranked:
+        labels[place] = f"{names[place]} · {_('not ranked')}"
     return figure(
         traces,
-        title,
+        caption,
         height=40 + ROW_HEIGHT * len(rows),
+        when_saved={"order": ranked + unranked, "cut": cut if cut and cut < len(ranked) else None},
         xaxis=score_axis(axis(rows), units) | {"side": "top"},
-        yaxis=named_rows(names),
+        yaxis=named_rows(labels),
     )
 
 
@@ -73,13 +96,15 @@ def against_cost(view: Costs) -> dict[str, Any]:
         rows = [view.rows[point.run_id] for point in points]
         hover = [f"{hover_text(view.rows[each.run_id], units)}, {against.text(each.per_item)}" for each in points]
         trace = upright_bars(rows, [against.factor * point.per_item for point in points], hover, units, colour)
+        key = _("beaten by a run that costs no more") if beaten else _("not beaten")
+        trace.update(name=key, showlegend=bool(points))
         if len(view.points) <= NAMED_POINTS:
             names = [f" {label(row.name)}" for row in rows]
             trace.update(mode="markers+text", text=names, textposition="middle right", textfont={"color": INK})
         traces.append(trace)
     return figure(
         traces,
-        _title(view, view.group),
+        _caption(view, view.group, view.summary),
         height=400,
         xaxis=_expense_axis(view) | {"title": {"text": plain(against.label)}},
         yaxis=score_axis(Axis.around(view.rows[point.run_id].score for point in view.points), units),
@@ -117,11 +142,12 @@ def _expense_axis(view: Costs) -> dict[str, Any]:
     return scale | {"range": [low - 0.05 * span, high + room_for_names * span]}
 
 
-def _title(view: BoardView, group: GroupView) -> str:
-    return _(
-        "{benchmark}, {metric}, with {level} intervals. Status: {status}",
-        benchmark=view.subject,
-        metric=view.metric,
-        level=level_text(view.query.level),
-        status=group.status.label,
+def _caption(view: BoardView, group: GroupView, finding: str) -> Caption:
+    fields = {"title": f"{view.subject}, {group.units.heading}", "level": level_text(view.query.level)}
+    title = (
+        _("{title}, with {level} intervals. Status: {status}", **fields, status=group.status.label)
+        if group.shown_status
+        else _("{title}, with {level} intervals", **fields)
     )
+    notes = [finding, *status_sentences(group), *view.scope, *group_notes(group), *caveats(view.notices)]
+    return Caption(view.title, title, notes)

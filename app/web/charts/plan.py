@@ -5,8 +5,9 @@ from typing import Any
 from plotly import graph_objects as go
 
 from ...domain.language import _
+from ...domain.units import level_text
 from ...views.calculators.plan import Plan
-from .figures import ACCENT, MUTED, figure, vertical_line
+from .figures import ACCENT, MUTED, Caption, figure, vertical_line
 
 
 def curve(view: Plan) -> dict[str, Any]:
@@ -29,9 +30,20 @@ def curve(view: Plan) -> dict[str, Any]:
         )
         for name, (values, colour, dash) in lines.items()
     ]
+    title = _("What an eval can detect, by its number of items")
     return figure(
         traces,
-        _("What an eval can detect, by its number of items"),
+        Caption(
+            title,
+            title,
+            [
+                _(
+                    "At {power} power and {level} confidence.",
+                    power=level_text(view.query.power),
+                    level=level_text(view.query.level),
+                )
+            ],
+        ),
         height=320,
         showlegend=True,
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},

@@ -7,9 +7,10 @@ from plotly import graph_objects as go
 
 from ...domain.conditions import label_of
 from ...domain.language import _
+from ...exports.leaderboard import group_notes
 from ...views.leaderboard.groups import distinctions
 from ...views.sensitivity import Effects, Sensitivity
-from .figures import ACCENT, INK, MUTED, Axis, error_bars, figure, label, named_rows
+from .figures import ACCENT, INK, MUTED, Axis, Caption, error_bars, figure, label, named_rows
 from .leaderboard import ROW_HEIGHT, hover_text, score_axis, upright_bars
 
 HEIGHT = 440
@@ -39,11 +40,16 @@ def one_model(effects: Effects) -> dict[str, Any]:
         [hover_text(row, units) for _place, row in others],
         units.factor,
     )
-    ticks.update(error_x={"visible": False}, marker={"symbol": "line-ns-open", "color": MUTED, "size": 11})
+    ticks.update(
+        error_x={"visible": False},
+        marker={"symbol": "line-ns-open", "color": MUTED, "size": 11},
+        name=_("other models"),
+        showlegend=bool(others),
+    )
     hover = [hover_text(row, units) for row in own.values()]
     return figure(
         [ticks, error_bars([row.score for row in own.values()], list(own), hover, units.factor)],
-        _title(f"{effects.benchmark}, {movement.model}"),
+        _caption(f"{effects.benchmark}, {movement.model}", effects),
         height=40 + 2 * ROW_HEIGHT * len(own),
         xaxis=score_axis(axis(effects), units) | {"side": "top"},
         yaxis=named_rows([f"{number}. {caption}" for number, caption in enumerate(effects.captions, start=1)]),
@@ -77,7 +83,7 @@ def several_models(view: Sensitivity, effects: Effects) -> dict[str, Any]:
         ]
     return figure(
         traces,
-        _title(f"{view.subject}, {units.metric}"),
+        _caption(f"{view.subject}, {units.heading}", effects),
         height=HEIGHT,
         xaxis={
             "tickvals": list(range(last + 1)),
@@ -116,5 +122,7 @@ def _spaced(heights: Mapping[str, float], stretch: Axis) -> dict[str, float]:
     return spaced
 
 
-def _title(subject: str) -> str:
-    return _("{subject}: measured in different setups, and not to be compared across them", subject=subject)
+def _caption(subject: str, effects: Effects) -> Caption:
+    title = _("{subject}: measured in different setups, and not to be compared across them", subject=subject)
+    setups = [f"{name}: {group_notes(group)[0]}" for name, group in zip(effects.names, effects.groups, strict=True)]
+    return Caption(subject, title, [effects.finding(effects.benchmark), *effects.units.direction_sentences, *setups])

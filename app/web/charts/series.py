@@ -15,7 +15,7 @@ from ...domain.language import _
 from ...domain.units import level_text
 from ...views.series import SeriesCurves
 from ...views.series.curves import Curve, Point
-from .figures import figure, label
+from .figures import Caption, figure, label
 
 # For a saved image. The page's own are in series.css.
 COLOURS = ("#1d5fb4", "#b3590a", "#146c43", "#8a3ffc", "#0b7285", "#a61e6b", "#6b5b00", "#586374")
@@ -164,7 +164,7 @@ def image(view: SeriesCurves, panel: Sequence[Curve]) -> dict[str, Any]:
     title = _(
         "{benchmark} ({metric}), with {level} intervals. Status: {status}",
         benchmark=panel[0].benchmark,
-        metric=units.metric,
+        metric=units.heading,
         level=level_text(view.query.level),
         status=status,
     )
@@ -173,4 +173,11 @@ def image(view: SeriesCurves, panel: Sequence[Curve]) -> dict[str, Any]:
         for ticks in (drawn.x_ticks, drawn.y_ticks)
     )
     axes = {"xaxis": xaxis | {"range": [-2, 102]}, "yaxis": yaxis | {"range": [102, -2]}}
-    return figure(traces, title, 420, showlegend=True, legend={"orientation": "h"}, **axes)
+    return figure(
+        traces,
+        Caption.of(view, title, f"{view.title} {panel[0].benchmark}"),
+        420,
+        showlegend=True,
+        legend={"orientation": "h"},
+        **axes,
+    )

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
-from ...domain.accounts import Account, Credential, CredentialKind, NewCredential
+from ...domain.accounts import Account, Credential, CredentialKind, NewCredential, checked_label
 from ...domain.errors import InputError, Throttled
 from ...domain.language import _
 from ...domain.passwords import hash_password
@@ -58,7 +58,7 @@ def password_from_form(request: Request, database: Store, own: SignedIn, typed: 
 @router.post("/account/tokens", include_in_schema=False)
 def token_from_form(request: Request, database: Store, own: SignedIn, typed: Posted) -> HTMLResponse:
     try:
-        made = make_token(database, own, NewToken(label=typed.get("label", "")))
+        made = _token_once(database, own, typed.get("label", ""))
     except InputError as error:
         return _page(request, database, own, 422, typed=typed, errors=complaints(error))
     return _page(request, database, own, 201, made=made)
@@ -93,6 +93,18 @@ def end_own_credential(database: Store, own: SignedIn, credential_id: str) -> No
     """End a session or revoke a token."""
     with database.write(changes_results=False) as tx:
         end_credential(tx, own.account(tx), credential_id)
+
+
+def _token_once(database: Database, own: Own, label: str) -> NewCredential:
+    """Reloading the page that shows a secret sends its form again."""
+    with database.write(changes_results=False) as tx:
+        account = own.account(tx)
+        if any(each.label == checked_label(label) for each in credentials_of(tx, account, CredentialKind.TOKEN)):
+            message = _(
+                "You have a token with this name already. Its secret was shown once. Revoke it, or choose another name."
+            )
+            raise InputError(message, field="label")
+        return add_token(tx, account, label)
 
 
 def _change_password(request: Request, database: Database, own: Own, current: str, new: str) -> None:

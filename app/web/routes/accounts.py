@@ -15,8 +15,9 @@ from ...store.credentials import end_credential, replace_password
 from ...store.database import Database
 from ..dependencies import Snapshot, Store
 from ..forms import Posted, complaints
+from ..outcomes import saying
 from ..rendering import redirect, render
-from ..security.access import ADMINS
+from ..security.access import ADMINS, Author
 from .account import AccountDetail
 
 router = APIRouter(dependencies=[ADMINS], tags=["accounts"])
@@ -57,11 +58,13 @@ def managed_account_page(request: Request, database: Store, name: str, saved: bo
 
 
 @router.post("/accounts/{name}", include_in_schema=False)
-def change_from_form(request: Request, database: Store, name: str, typed: Posted) -> Response:
+def change_from_form(request: Request, database: Store, author: Author, name: str, typed: Posted) -> Response:
     try:
         account = change_account(database, name, AccountChange.model_validate(dict(typed)))
     except (ValidationError, InputError) as error:
         return _account_page(request, database, name, 422, complaints(error))
+    if account.name == author and account.role is not Role.ADMIN:
+        return saying(request, _("Saved. You are no longer an administrator."), redirect(request, "/account"))
     return redirect(request, f"/accounts/{account.name}", saved=1)
 
 

@@ -5,19 +5,21 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import ValidationError
 
 from ...domain.errors import InputError
 from ...domain.language import _
 from ...domain.tags import TagFilter
 from ...domain.text import clean_name
+from ...ingest.corrections.experiments import Experiment, state_experiment
 from ...store.database import Transaction
 from ...views.comparison import CompareQuery, Comparison, comparison
 from ...views.comparison.choosing import base_and_new, choices
 from ...views.comparison.query import MarginInPoints
-from ..dependencies import Snapshot
-from ..forms import despite_mistakes
+from ..dependencies import Snapshot, Store
+from ..forms import Posted, complaints, despite_mistakes
 from ..rendering import redirect, render, tag_filter
-from ..security.access import VIEWERS
+from ..security.access import EDITORS, VIEWERS, Author
 
 router = APIRouter(dependencies=[VIEWERS], tags=["compare"])
 
@@ -37,6 +39,21 @@ def compare_page(request: Request, tx: Snapshot) -> Response:
         # Shares and exports take the page's address, so it must be the one that the JSON twin reads.
         return redirect(request, "/compare", **view.query.params())
     return render(request, "pages/compare.html", 422 if errors else 200, view=view, errors=errors, typed=typed)
+
+
+@router.post("/compare/experiment", dependencies=[EDITORS], include_in_schema=False)
+def experiment_from_form(
+    request: Request, database: Store, author: Author, typed: Posted, query: Annotated[CompareQuery, Query()]
+) -> Response:
+    try:
+        stated = Experiment.model_validate({name: text.replace("\r\n", "\n") for name, text in typed.items()})
+        with database.write() as tx:
+            state_experiment(tx, query.base, query.new, query.metric, stated, author)
+    except (InputError, ValidationError) as error:
+        with database.read() as tx:
+            errors = {"experiment": " ".join(complaints(error).values())}
+            return render(request, "pages/compare.html", 422, view=comparison(tx, query), errors=errors, typed=typed)
+    return redirect(request, "/compare", **query.params(vary=stated.key))
 
 
 @router.get("/compare/ticked", include_in_schema=False)

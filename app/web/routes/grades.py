@@ -11,6 +11,7 @@ from ...analysis.queries import Name
 from ...analysis.queries import Query as PageQuery
 from ...domain.errors import InputError
 from ...domain.escaping import csv_chunks
+from ...domain.numbers import TypedNumber
 from ...domain.text import storable
 from ...ingest.grading import GivenGrades, Rater, answer_drawn_item, take_grades
 from ...store.database import Transaction
@@ -42,7 +43,7 @@ class TypedRater(PageQuery):
 
 
 class TypedScore(PageQuery):
-    score: float
+    score: TypedNumber
 
 
 @router.get("/api/v1/runs/{run_id}/judge", dependencies=[VIEWERS])
@@ -103,7 +104,7 @@ def grade_from_form(
     try:
         rater = TypedRater.model_validate({"rater": author or posted.get("rater", "").strip()}).rater
         if action != "stay":
-            typed = {"score": posted.get("score", "").strip().replace(",", ".")}
+            typed = {"score": posted.get("score", "")}
             score = None if action == "skip" else TypedScore.model_validate(typed).score
             with database.write() as tx:
                 answer_drawn_item(tx, get_run(tx, run_id), query.metric, rater, item, score)

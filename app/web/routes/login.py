@@ -1,5 +1,6 @@
 """Sign in, with a password or through OpenID Connect, and sign out."""
 
+import logging
 from datetime import timedelta
 from typing import Annotated
 from urllib.parse import parse_qsl, urlencode
@@ -56,8 +57,11 @@ def sign_in(request: Request, database: Store, typed: Posted) -> Response:
         with proven(request, database, name, typed.get("password", "")) as (tx, account):
             return begin_session(request, tx, account, return_to)
     except WrongPassword as error:
+        # Not the name: people type their password there by mistake.
+        _log_refusal(request, "a wrong name or password")
         return _form(request, 401, return_to, str(error), name)
     except Throttled as error:
+        _log_refusal(request, "too many wrong passwords")
         response = _form(request, 429, return_to, str(error), name)
         response.headers.update(retry_header(error))
         return response
@@ -88,8 +92,13 @@ def return_from_provider(request: Request, database: Store, state: str = "", cod
     provider = _provider(request)
     flow = dict(parse_qsl(request.cookies.get(FLOW_COOKIE, "")))
     if not flow.keys() >= {"state", "nonce", "code_verifier", "next"} or flow["state"] != state:
+        _log_refusal(
+            request, "the browser brought no cookie of this sign-in. Is EVALMARGIN_PUBLIC_URL the address in use?"
+        )
         return _form(request, 400, "/", _("That sign-in took too long, or began in another browser. Try again."))
     if not code:
+        told = (request.query_params.get(key, "")[:300] for key in ("error", "error_description"))
+        _log_refusal(request, f"the provider answered {' '.join(told)!r}")
         return _form(request, 401, flow["next"], _("The identity provider did not sign you in."))
     try:
         person = provider.finish(code, flow["code_verifier"], flow["nonce"])
@@ -103,6 +112,10 @@ def return_from_provider(request: Request, database: Store, state: str = "", cod
         response = _form(request, 403, flow["next"], message)
     clear_cookie(request, response, FLOW_COOKIE)
     return response
+
+
+def _log_refusal(request: Request, reason: str) -> None:
+    logging.getLogger(__name__).warning("Sign-in refused, from %s: %s", request.client and request.client.host, reason)
 
 
 def _provider(request: Request) -> Provider:

@@ -3,21 +3,25 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...analysis.queries import Name
 from ...domain import limits
-from ...domain.errors import InputError, NotFound
+from ...domain.errors import InputError, NotFound, UserError
 from ...domain.language import _
 from ...domain.text import clean_name
 from ...ingest.corrections.runs import Changed, merge_names
+from ...store.database import Transaction
 from ...store.renames import forget_rename
 from ...views.runs.spellings import NameField, NamesQuery, Suggestions, suggestion_page
 from ..dependencies import Snapshot, Store
-from ..forms import Posted
+from ..errors import status_of
+from ..forms import Fields, Posted, complaints
+from ..outcomes import saying
 from ..rendering import render
 from ..security.access import EDITORS, VIEWERS, Author
 from ..security.returning import next_path, onward
+from .run_batches import runs_changed
 
 router = APIRouter(tags=["names"])
 
@@ -32,8 +36,7 @@ class Merge(BaseModel):
 
 @router.get("/names", dependencies=[VIEWERS], include_in_schema=False)
 def names_page(request: Request, tx: Snapshot, query: Annotated[NamesQuery, Query()]) -> Response:
-    view = suggestion_page(tx, query)
-    return render(request, "pages/names.html", view=view, query=query, next=next_path(request.query_params))
+    return _page(request, tx, query, request.query_params)
 
 
 @router.get("/api/v1/names", dependencies=[VIEWERS])
@@ -44,11 +47,15 @@ def suggest_merges(tx: Snapshot, query: Annotated[NamesQuery, Query()]) -> Sugge
 
 @router.post("/names/merge", dependencies=[EDITORS], include_in_schema=False)
 def merge(request: Request, database: Store, author: Author, fields: Posted) -> Response:
-    if not fields.getlist("name"):
-        raise InputError(_("Tick the names to merge."))
     typed = {"field": fields.get("field"), "names": fields.getlist("name"), "into": fields.get("into")}
-    merge_spellings(database, author, Merge.model_validate(typed))
-    return onward(request, fields, "/names")
+    try:
+        if not typed["names"]:
+            raise InputError(_("Tick the names to merge."))
+        changed = merge_spellings(database, author, Merge.model_validate(typed))
+    except (InputError, NotFound, ValidationError) as error:
+        with database.read() as tx:
+            return _page(request, tx, NamesQuery(), fields, error)
+    return saying(request, runs_changed(changed), onward(request, fields, "/names"))
 
 
 @router.post("/names/forget", dependencies=[EDITORS], include_in_schema=False)
@@ -71,3 +78,15 @@ def merge_spellings(database: Store, author: Author, body: Merge) -> Changed:
     """Rename a model or a benchmark in all its runs, and in later imports. Each run's history records it."""
     with database.write() as tx:
         return merge_names(tx, body.field, body.names, body.into, author)
+
+
+def _page(
+    request: Request,
+    tx: Transaction,
+    query: NamesQuery,
+    typed: Fields,
+    error: UserError | ValidationError | None = None,
+) -> Response:
+    state = {"typed": typed, "errors": complaints(error) if error else {}, "next": next_path(typed)}
+    status = status_of(error) if error else 200
+    return render(request, "pages/names.html", status, view=suggestion_page(tx, query), query=query, **state)

@@ -11,7 +11,7 @@ from ...analysis.queries import Name
 from ...domain import limits
 from ...domain.conditions import Conditions, ConditionValue
 from ...domain.errors import InputError
-from ...domain.language import _
+from ...domain.language import _, ngettext
 from ...domain.text import digest
 from ...ingest.corrections.changes import DirectionChange
 from ...ingest.corrections.conditions import Conflict, checked_conditions, known_conditions
@@ -25,6 +25,7 @@ from ...views.runs.known_conditions import known_values
 from ...views.runs.summaries import RunSummary, summarise
 from ..dependencies import Snapshot, Store
 from ..forms import Fields, Posted, complaints
+from ..outcomes import saying
 from ..rendering import render
 from ..run_forms import shown_conditions, typed_conditions
 from ..security.access import EDITORS, Author
@@ -77,14 +78,14 @@ def fill(request: Request, database: Store, author: Author, fields: Posted) -> R
             # Leave to replace holds only for the values that were shown: the form may have been changed since.
             if conflicts and (answer != "replace" or fields.get("asked") != _digest_of(conflicts)):
                 return _form(request, tx, fields, conflicts=conflicts)
-            fill_runs(tx, ticked, conditions, answer == "replace", author)
+            filled = fill_runs(tx, ticked, conditions, answer == "replace", author)
             if form.save_as:
                 _check_unused(tx, form.save_as, conditions)
                 save_preset(tx, form.save_as, conditions)
     except (InputError, ValidationError) as error:
         with database.read() as tx:
             return _form(request, tx, fields, complaints(error))
-    return onward(request, fields, "/runs")
+    return saying(request, runs_changed(filled), onward(request, fields, "/runs"))
 
 
 @router.post("/api/v1/runs/conditions")
@@ -98,8 +99,10 @@ def fill_conditions(database: Store, author: Author, body: Filling) -> Filled:
 def direction_from_notice(
     request: Request, database: Store, author: Author, fields: Posted, change: Annotated[DirectionChange, Query()]
 ) -> Response:
-    direction(database, author, change)
-    return onward(request, fields, "/leaderboard", benchmark=change.benchmark, metric=change.metric)
+    sentence = runs_changed(direction(database, author, change))
+    return saying(
+        request, sentence, onward(request, fields, "/leaderboard", benchmark=change.benchmark, metric=change.metric)
+    )
 
 
 @router.post("/api/v1/runs/direction")
@@ -111,14 +114,16 @@ def direction(database: Store, author: Author, body: DirectionChange) -> Changed
 
 @router.post("/runs/archive", include_in_schema=False)
 def archive(request: Request, database: Store, author: Author, fields: Posted) -> Response:
-    archive_many(database, author, Archiving(runs=ticked_runs(fields), archived=True))
-    return onward(request, fields, "/runs")
+    count = len(archive_many(database, author, Archiving(runs=ticked_runs(fields), archived=True)).changed)
+    sentence = ngettext("{count:,} run was archived.", "{count:,} runs were archived.", count)
+    return saying(request, sentence, onward(request, fields, "/runs"))
 
 
 @router.post("/runs/restore", include_in_schema=False)
 def restore(request: Request, database: Store, author: Author, fields: Posted) -> Response:
-    archive_many(database, author, Archiving(runs=ticked_runs(fields), archived=False))
-    return onward(request, fields, "/runs")
+    count = len(archive_many(database, author, Archiving(runs=ticked_runs(fields), archived=False)).changed)
+    sentence = ngettext("{count:,} run was restored.", "{count:,} runs were restored.", count)
+    return saying(request, sentence, onward(request, fields, "/runs"))
 
 
 @router.post("/api/v1/runs/archive")
@@ -131,7 +136,7 @@ def archive_many(database: Store, author: Author, body: Archiving) -> Changed:
 @router.post("/runs/pool", include_in_schema=False)
 def pool(request: Request, database: Store, author: Author, fields: Posted) -> Response:
     run_id, _is_new = _pooled(database, ticked_runs(fields), author)
-    return onward(request, fields, f"/runs/{run_id}")
+    return saying(request, _("The ticked runs are pooled into this one."), onward(request, fields, f"/runs/{run_id}"))
 
 
 @router.post("/api/v1/runs/pool", status_code=201)
@@ -141,6 +146,15 @@ def pool_many(database: Store, author: Author, response: Response, body: Batch) 
     response.status_code = 201 if is_new else 200
     with database.read() as tx:
         return summarise(tx, [get_run(tx, run_id)])[0]
+
+
+def runs_changed(changed: Changed) -> str:
+    count = len(changed.changed)
+    return (
+        ngettext("{count:,} run was changed.", "{count:,} runs were changed.", count)
+        if count
+        else _("No run needed a change.")
+    )
 
 
 def ticked_runs(fields: Fields) -> list[str]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ...analysis.queries import Name
 from ...domain.errors import InputError, NotFound
+from ...domain.language import _
 from ...ingest.corrections.changes import RunChanges
 from ...ingest.corrections.removing import delete_for_good
 from ...ingest.corrections.runs import correct_run
@@ -19,6 +20,7 @@ from ...store.runs import get_run
 from ...views.runs.detail import RunDetail, RunQuery, chosen_measurement, run_detail
 from ..dependencies import Snapshot, Store
 from ..forms import Posted, complaints
+from ..outcomes import saying
 from ..rendering import redirect, render
 from ..run_forms import changes_in, shown_conditions, shown_fields, shown_marks
 from ..security.access import ADMINS, EDITORS, Author
@@ -43,7 +45,7 @@ def edit_run(request: Request, database: Store, author: Author, run_id: str, fie
     metric_name = RunQuery.model_validate({"metric": fields.get("metric", "")}).metric
     try:
         with database.write() as tx:
-            run = get_run(tx, run_id)
+            before = run = get_run(tx, run_id)
             metric = chosen_measurement(tx, run, metric_name).metric
             changes = changes_in(fields, run, metric)
             run = correct_run(tx, run, changes, author)
@@ -51,6 +53,11 @@ def edit_run(request: Request, database: Store, author: Author, run_id: str, fie
         with database.read() as tx:
             return _form(request, tx, run_id, metric_name, fields, complaints(error))
     name = changes.metric_name or metric.name
+    if other := fields.get("switch"):
+        # What was typed would be lost with the page, so it is saved first.
+        other = name if other == metric.name else other
+        switched = redirect(request, f"/runs/{run.id}/edit", metric=other, next=next_path(fields))
+        return saying(request, _("Your changes were saved."), switched) if run != before else switched
     return onward(request, fields, f"/runs/{run.id}", metric=None if name == run.headline.name else name)
 
 
@@ -67,7 +74,7 @@ def delete_from_form(request: Request, database: Store, run_id: str) -> Response
     # A second click finds it gone, which is what was asked for.
     with suppress(NotFound):
         delete_run(database, run_id)
-    return redirect(request, "/runs")
+    return saying(request, _("The run was deleted."), redirect(request, "/runs"))
 
 
 @router.delete("/api/v1/runs/{run_id}", dependencies=[ADMINS], status_code=204)

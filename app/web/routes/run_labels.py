@@ -19,10 +19,11 @@ from ...store.runs import RunFilter, find_runs, require_runs
 from ...store.uploads import run_ids_of
 from ..dependencies import Snapshot, Store
 from ..forms import Fields, Posted, complaints
+from ..outcomes import saying
 from ..rendering import render
 from ..security.access import EDITORS, Author
 from ..security.returning import next_path, onward
-from .run_batches import ticked_runs
+from .run_batches import runs_changed, ticked_runs
 
 router = APIRouter(dependencies=[EDITORS], tags=["runs"])
 
@@ -53,7 +54,7 @@ def describe(request: Request, database: Store, author: Author, fields: Posted) 
     if stated.unsuited:
         with database.read() as tx:
             return _form(request, tx, fields, stated=stated)
-    return onward(request, fields, "/runs")
+    return saying(request, runs_changed(stated), onward(request, fields, "/runs"))
 
 
 @router.patch("/api/v1/runs")

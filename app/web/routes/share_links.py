@@ -88,22 +88,28 @@ def comment_on_share(database: Store, token: str, typed: NewComment) -> Comment:
 @router.post("/{token}/comments", include_in_schema=False)
 def comment_from_form(request: Request, database: Store, token: str, typed: Posted) -> Response:
     try:
-        _comment(database, token, dict(typed))
+        _comment(database, token, dict(typed), once=True)
     except (ValidationError, InputError, Throttled) as error:
         with database.read() as tx:
             context = _context(tx, open_share(tx, token)) | {"typed": typed, "errors": complaints(error)}
         return render(request, "shares/page.html", status_of(error), **context)
+    return to_the_comments(request, token)
+
+
+@router.get("/{token}/comments", include_in_schema=False)
+def to_the_comments(request: Request, token: str) -> RedirectResponse:
+    """A refused review leaves the browser at this address."""
     return RedirectResponse(f"{url(request, f'/s/{token}')}#comments", 303)
 
 
-def _comment(database: Database, token: str, typed: dict[str, Any]) -> Comment:
+def _comment(database: Database, token: str, typed: dict[str, Any], once: bool = False) -> Comment:
     # A stranger's request waits for the writers' lock only once its link is known to take comments.
     with database.read() as tx:
         if not open_share(tx, token).facts.allows_comments:
             raise InputError(_("This page does not take comments."))
     comment = NewComment.model_validate(typed)
     with database.write(changes_results=False) as tx:
-        return add_comment(tx, open_share(tx, token), comment)
+        return add_comment(tx, open_share(tx, token), comment, once)
 
 
 def _contents(tx: Transaction, share: Share) -> Contents:

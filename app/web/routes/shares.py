@@ -1,30 +1,37 @@
 """Make, list and revoke shares. What a link opens is in `share_links.py`."""
 
+from contextlib import suppress
 from datetime import datetime
 from math import ceil
 from typing import Annotated
+from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field, ValidationError
 
 from ...analysis import queries
-from ...domain.errors import NotFound, UserError
+from ...domain.errors import Conflicting, NotFound, UserError
 from ...domain.language import _, current_language
 from ...domain.shares import Comment, NewShare, Share, ShareFacts, ShareState
+from ...settings import is_loopback
 from ...sharing.format_1 import Surplus, surplus_of
 from ...sharing.freezing import create_share
 from ...store.database import Transaction
-from ...store.shares import comments_on, count_shares, find_share, newest_shares, revoke_share
+from ...store.shares import comments_on, count_shares, find_share, newest_shares, remove_comment, revoke_share
 from ..dependencies import Snapshot, Store
 from ..errors import status_of
 from ..forms import Posted, complaints
+from ..outcomes import saying
 from ..rendering import public_url, redirect, render
 from ..security.access import EDITORS, VIEWERS, Author
+from ..security.returning import own_path
 
 router = APIRouter(tags=["shares"])
 
 PAGE_SIZE = 50
+
+ReviewNumber = Annotated[int, Path(ge=1, le=1_000_000_000)]
 
 
 class SharesQuery(queries.Query):
@@ -42,6 +49,10 @@ class ListedShare(ShareFacts):
     comments: list[Comment]
     # What an open link of release 1.0 holds beyond its page.
     holds_more: list[Surplus]
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(urlsplit(self.url).hostname or "")
 
 
 class ShareList(BaseModel):
@@ -63,9 +74,12 @@ def share_page(request: Request, tx: Snapshot, token: str) -> HTMLResponse:
 @router.post("/shares", dependencies=[EDITORS], include_in_schema=False)
 def share_from_form(request: Request, database: Store, author: Author, typed: Posted) -> Response:
     try:
-        share = create_share(database, NewShare.model_validate(dict(typed)), author)
+        asked = NewShare.model_validate({name: text for name, text in typed.items() if name != "seen"})
+        share = create_share(database, asked, author, typed.get("seen", ""))
     except (ValidationError, UserError) as error:
-        return render(request, "pages/share_again.html", status_of(error), typed=typed, errors=complaints(error))
+        changed_page = own_path(typed.get("path", "")) if isinstance(error, Conflicting) else None
+        state = {"typed": typed, "errors": complaints(error), "changed_page": changed_page}
+        return render(request, "pages/share_again.html", status_of(error), **state)
     return redirect(request, f"/shares/{share.token}")
 
 
@@ -73,6 +87,13 @@ def share_from_form(request: Request, database: Store, author: Author, typed: Po
 def revoke_from_form(request: Request, database: Store, token: str) -> RedirectResponse:
     revoke(database, token)
     return redirect(request, "/shares")
+
+
+@router.post("/shares/{token}/comments/{number}/remove", dependencies=[EDITORS], include_in_schema=False)
+def remove_review_from_form(request: Request, database: Store, token: str, number: ReviewNumber) -> RedirectResponse:
+    with suppress(NotFound):
+        remove_review(database, token, number)
+    return saying(request, _("The review was removed."), redirect(request, f"/shares/{token}"))
 
 
 @router.post("/api/v1/shares", dependencies=[EDITORS], status_code=201)
@@ -104,6 +125,13 @@ def revoke(database: Store, token: str) -> None:
     """Close the link for good. It stays in the list."""
     with database.write(changes_results=False) as tx:
         revoke_share(tx, _stored(tx, token))
+
+
+@router.delete("/api/v1/shares/{token}/comments/{number}", dependencies=[EDITORS], status_code=204)
+def remove_review(database: Store, token: str, number: ReviewNumber) -> None:
+    with database.write(changes_results=False) as tx:
+        if not remove_comment(tx, _stored(tx, token), number):
+            raise NotFound(_("There is nothing at this address."))
 
 
 def _stored(tx: Transaction, token: str) -> Share:

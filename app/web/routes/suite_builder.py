@@ -16,7 +16,7 @@ from ..dependencies import Snapshot, Store
 from ..forms import Posted, complaints
 from ..rendering import redirect, render
 from ..security.access import EDITORS, Author
-from ..suite_forms import SuiteForm
+from ..suite_forms import LARGEST, SuiteForm
 
 router = APIRouter(dependencies=[EDITORS], include_in_schema=False)
 
@@ -42,7 +42,9 @@ def redraw_builder(request: Request, tx: Snapshot, typed: Posted) -> HTMLRespons
 def save_from_builder(request: Request, database: Store, author: Author, typed: Posted) -> Response:
     form = SuiteForm.read(typed).without_blank_parts()
     try:
-        suite = save_suite(database, form.draft(), author, typed.get("id"))
+        with database.read() as tx:
+            pinned = form.with_groups([_largest_group(tx, part) for part in form.parts])
+        suite = save_suite(database, pinned.draft(), author, typed.get("id"), once=True)
     except (ValidationError, InputError) as error:
         with database.read() as tx:
             return _builder(request, tx, form, _edited(tx, typed), complaints(error))
@@ -60,6 +62,12 @@ def restore_from_form(request: Request, database: Store, author: Author, suite: 
     return redirect(request, f"/suites/{archive_suite(database, suite, False, author).id}")
 
 
+def _largest_group(tx: Transaction, part: Mapping[str, str]) -> str:
+    """Without scripts, a part is saved before its groups were ever listed."""
+    offered = [] if part["group"] else choices(tx, part["benchmark"], part["metric"], "", []).groups
+    return offered[0][0] if offered else ""
+
+
 def _edited(tx: Transaction, typed: Mapping[str, str]) -> Suite | None:
     return get_suite(tx, typed["id"]) if "id" in typed else None
 
@@ -68,7 +76,7 @@ def _builder(
     request: Request, tx: Transaction, form: SuiteForm, saved: Suite | None, errors: dict[str, str] | None = None
 ) -> HTMLResponse:
     parts = form.parts or SuiteForm.blank().parts
-    named = [(part["benchmark"], part["metric"], part["group"]) for part in parts]
+    named = [(part["benchmark"], part["metric"], part["group"].removeprefix(LARGEST)) for part in parts]
     return render(
         request,
         "pages/suite_builder.html",
@@ -81,6 +89,7 @@ def _builder(
         benchmarks=sorted(benchmark_counts(tx, RunFilter()), key=str.casefold),
         can_add=len(parts) < MOST_PARTS,
         saved=saved,
+        LARGEST=LARGEST,
         # Either end of a range is shown at the one field that holds both.
         errors={".".join(field.split(".")[:3]): message for field, message in (errors or {}).items()},
     )

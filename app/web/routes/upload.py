@@ -102,5 +102,8 @@ def _to_preview(request: Request, stage: Stage) -> Response:
 
 def _why_unread(checked: Checked) -> str:
     notices = checked.prepared.notices
-    reasons = [str(each.params["reason"]) if each.code == FILE_SKIPPED.code else each.message for each in notices]
+    reasons = [
+        str(each.params.get("problem") or each.params["reason"]) if each.code == FILE_SKIPPED.code else each.in_a_form
+        for each in notices
+    ]
     return "\n".join(reasons) or _("No results were found, so nothing was stored.")

@@ -14,10 +14,11 @@ from ...domain.language import _
 from ...domain.notices.uploading import RUNS_CHANGED
 from ...ingest.pending_uploads import Checked, PendingUpload, open_upload, progress_of
 from ...ingest.staging import Gone, Stage
-from ...store.database import Database
+from ...store.database import Database, Transaction
 from ...store.receipts import Receipt, find_receipt
-from ...store.runs import RunFilter, recent_models
+from ...store.runs import RunFilter, find_runs, recent_models
 from ...views.leaderboard import LeaderboardQuery, leaderboard
+from ...views.leaderboard.boards import benchmark_runs, metric_names
 from ...views.series import SeriesQuery
 from ...views.series.listing import curves_of_upload
 from ...views.table import TableQuery
@@ -95,12 +96,20 @@ def saved_page(request: Request, tx: Snapshot, receipt_id: str) -> HTMLResponse:
             board = VoteBoardQuery(benchmark=receipt.votes[0].benchmark)
             return _landing(request, receipt, "votes", board.params(), view=vote_board(tx, board))
         if len(receipt.benchmarks) == 1 and not receipt.votes:
-            query = LeaderboardQuery(benchmark=next(iter(receipt.benchmarks)))
+            query = _board_of(tx, receipt)
             return _landing(request, receipt, "leaderboard", query.params(), view=leaderboard(tx, query))
         if receipt.upload and not receipt.votes and len(recent_models(tx, RunFilter(upload=receipt.upload), (), 2)) > 1:
             of_upload = TableQuery(upload=receipt.upload)
             return _landing(request, receipt, "table", of_upload.params(), **table_context(tx, of_upload))
     return render(request, "pages/upload_saved.html", receipt=receipt)
+
+
+def _board_of(tx: Transaction, receipt: Receipt) -> LeaderboardQuery:
+    """By the usual metric, unless none of the upload's runs has it."""
+    [benchmark] = receipt.benchmarks
+    usual = metric_names(benchmark_runs(tx, benchmark))[0]
+    own = metric_names(find_runs(tx, RunFilter(benchmark, upload=receipt.upload)))
+    return LeaderboardQuery(benchmark=benchmark, metric=own[0] if own and usual not in own else None)
 
 
 def _checked(pending: PendingUpload, database: Database) -> Checked:

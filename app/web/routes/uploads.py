@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 
+from ...domain.language import _
 from ...ingest.corrections.changes import SharedChanges
 from ...ingest.corrections.removing import undo_upload
 from ...ingest.corrections.runs import Changed, Stated, correct_runs
@@ -12,8 +13,10 @@ from ...ingest.votes.correcting import label_upload
 from ...store.uploads import get_upload, run_ids_of
 from ...views.runs.uploads import UploadsQuery, UploadSummary, summarise_uploads, upload_page
 from ..dependencies import Snapshot, Store
+from ..outcomes import saying
 from ..rendering import public_url, redirect, render, url
 from ..security.access import EDITORS, VIEWERS, Author
+from .run_batches import runs_changed
 
 router = APIRouter(tags=["uploads"])
 
@@ -53,8 +56,8 @@ def patch_upload(database: Store, author: Author, upload_id: str, changes: Share
 
 @router.post("/uploads/{upload_id}/undo", dependencies=[EDITORS], include_in_schema=False)
 def undo_from_form(request: Request, database: Store, author: Author, upload_id: str) -> Response:
-    undo(database, author, upload_id)
-    return redirect(request, "/uploads")
+    sentence = _("The upload was undone. {changes}", changes=runs_changed(undo(database, author, upload_id)))
+    return saying(request, sentence, redirect(request, "/uploads"))
 
 
 @router.post("/api/v1/uploads/{upload_id}/undo", dependencies=[EDITORS])

@@ -39,10 +39,11 @@ def save_from_form(request: Request, database: Store, author: Author, fields: Po
     """The leaderboard's form is also sent by GET, to waive on one page, so what only saving needs is in the address."""
     benchmark = WaiversQuery(benchmark=fields.get("benchmark", "")).benchmark
     ticked = [*fields.getlist("value"), *request.query_params.getlist("value")]
+    keys = set(fields.getlist("waive")).difference(request.query_params.getlist("on_the_page"))
     try:
         form = _WaiverForm(reason=fields.get("reason", ""))
         with database.write() as tx:
-            save_ticked(tx, benchmark, fields.getlist("waive"), set(ticked), form.reason, author)
+            save_ticked(tx, benchmark, keys, set(ticked), form.reason, author)
     except (ValidationError, InputError) as error:
         errors = complaints(error)
         with database.read() as tx:

@@ -75,7 +75,7 @@ class Gate:
         except StorageUnavailable as error:
             return refusal_for(request, error)
         if visitor is None:
-            return _ask_to_sign_in(request)
+            return _ask_to_sign_in(request, self._wanted(request))
         if rule.admits(visitor):
             return None
         if rule.least is Role.ADMIN:
@@ -89,7 +89,18 @@ class Gate:
             if (route.methods is None or method in route.methods) and route.pattern.match(path):
                 return route.rule
         # The router will answer 404 or 405. A stranger is not told which addresses exist.
-        return Rule(Role.VIEWER)
+        # A link's holder has no account, and is not asked to sign in.
+        return Rule(None if path.startswith("/s/") else Role.VIEWER)
+
+    def _wanted(self, request: Request) -> str:
+        """The page that was asked for, or the one that a form was sent from."""
+        if request.method == "GET":
+            query = request.scope["query_string"].decode(errors="replace")
+            return f"{quote(route_path(request))}?{query}".removesuffix("?")
+        address = "/" + "/".join(request.headers.get("referer", "").split("/", 3)[3:])
+        address = address.removeprefix(request.scope.get("root_path", ""))
+        pages = (route for route in self._routes if route.methods and "GET" in route.methods)
+        return address if any(route.pattern.match(address.partition("?")[0]) for route in pages) else "/"
 
 
 def identify(request: Request, database: Database, reach: ServerAddress) -> Visitor | None:
@@ -108,12 +119,10 @@ def identify(request: Request, database: Database, reach: ServerAddress) -> Visi
         return SINGLE_USER if is_local and not has_accounts(tx) else None
 
 
-def _ask_to_sign_in(request: Request) -> Response:
+def _ask_to_sign_in(request: Request, wanted: str) -> Response:
     if answers_in_json(request):
         message = _("Send a current API token, as Authorization: Bearer TOKEN. Your account page makes one.")
         return refusal(request, 401, message, {"WWW-Authenticate": "Bearer"})
-    query = request.scope["query_string"].decode(errors="replace")
-    wanted = f"{quote(route_path(request))}?{query}".removesuffix("?") if request.method == "GET" else "/"
     to_login = redirect(request, "/login", next=None if wanted == "/" else wanted)
     if request.headers.get("hx-request-type") == "partial":
         # htmx would follow a redirect, and put the login form inside the page.

@@ -19,6 +19,10 @@ from ...store.database import Transaction
 
 PROVIDER_SECONDS = 15
 SUFFIX_LENGTH = 8
+GOOGLE = ("https://accounts.google.com", "accounts.google.com")
+GOOGLES_OWN = ("gmail.com", "googlemail.com")
+
+logger = logging.getLogger(__name__)
 
 
 class ProviderFailed(UserError):
@@ -34,15 +38,35 @@ class Person:
     verified_email: str | None
     user_name: str | None
     groups: frozenset[str]
+    # Google's `hd`: the organisation that manages the account.
+    hosted_domain: str | None
 
     @property
     def identity(self) -> str:
         return digest(self.issuer, self.subject)
 
+    @property
+    def domain(self) -> str:
+        return (self.verified_email or "").lower().rpartition("@")[2]
+
+    @property
+    def is_of_its_domain(self) -> bool:
+        """Anyone can make a personal Google account with a work address, and keep it after leaving."""
+        if self.hosted_domain:
+            return self.hosted_domain.lower() == self.domain
+        return self.issuer not in GOOGLE or self.domain in GOOGLES_OWN
+
+    @property
+    def described(self) -> str:
+        """For the log, with whatever keeps an entry from matching."""
+        address = f"address {self.verified_email!r}" if self.verified_email else "no address that is marked as verified"
+        doubt = "" if self.is_of_its_domain or not self.verified_email else f" but the hd claim {self.hosted_domain!r}"
+        return f"subject {self.subject!r}, {address}{doubt}, groups {sorted(self.groups)!r}"
+
     def is_among(self, people: Sequence[str]) -> bool:
         exact = {"*", f"sub:{self.subject}", *(f"group:{group}" for group in self.groups)}
         email = (self.verified_email or "").lower()
-        by_email = {email, email[email.rfind("@") :]} if "@" in email else set()
+        by_email = {email, *[f"@{self.domain}"] * self.is_of_its_domain} if "@" in email else set()
         return any(
             entry in exact or (not entry.startswith(("group:", "sub:")) and entry.lower() in by_email)
             for entry in people
@@ -92,6 +116,8 @@ def admit(tx: Transaction, person: Person, settings: Settings) -> Account | None
     """Their account, with the role that the settings give them now. Someone whom they no longer name loses access."""
     listed = {Role.ADMIN: settings.oidc_admins, Role.EDITOR: settings.oidc_editors, Role.VIEWER: settings.oidc_viewers}
     role = next((role for role, people in listed.items() if person.is_among(people)), None)
+    if role is None:
+        logger.warning("Sign-in refused: no EVALMARGIN_OIDC_ role names this person: %s", person.described)
     account = find_identity(tx, person.identity)
     if account is None:
         return add_account(tx, _free_name(tx, person), role, identity=person.identity) if role else None
@@ -116,13 +142,18 @@ def _free_name(tx: Transaction, person: Person) -> str:
 
 def _person(sources: Sequence[Mapping[str, Any]]) -> Person:
     """The first source is the ID token. An address counts only where the same source calls it verified."""
-    emails = [
-        str(each["email"]) for each in sources if each.get("email") and each.get("email_verified") in (True, "true")
-    ]
+    emails = [str(each["email"]) for each in sources if each.get("email") and _is_verified(each)]
     names = [str(each["preferred_username"]) for each in sources if each.get("preferred_username")]
     listed = [each.get("groups") or [] for each in sources]
     groups = frozenset(str(group) for each in listed for group in ([each] if isinstance(each, str) else each))
-    return Person(sources[0]["iss"], str(sources[0]["sub"]), next(iter(emails), None), next(iter(names), None), groups)
+    token, hosted = sources[0], sources[0].get("hd")
+    email, name = next(iter(emails), None), next(iter(names), None)
+    return Person(token["iss"], str(token["sub"]), email, name, groups, str(hosted) if hosted else None)
+
+
+def _is_verified(claims: Mapping[str, Any]) -> bool:
+    """Microsoft Entra has its own claim, which says that the domain's owner has verified the address."""
+    return str(claims.get("email_verified", claims.get("xms_edov"))).lower() in ("true", "1")
 
 
 @contextmanager
@@ -131,5 +162,5 @@ def _reported() -> Iterator[None]:
         yield
     # Another server's answer can fail in any layer: the network, JSON, keys or claims.
     except Exception as error:
-        logging.getLogger(__name__).warning("Single sign-on failed: %s: %s", type(error).__name__, error)
+        logger.warning("Single sign-on failed: %s: %s", type(error).__name__, error)
         raise ProviderFailed(_("Single sign-on failed. Try again. The server's log has the reason.")) from error

@@ -180,7 +180,7 @@ class _Entries:
         if n is None:
             if not required:
                 return None
-            raise AnswerNeeded(_("A count needs the number of items. Add a column n, or state n=NUMBER."), field="n")
+            raise AnswerNeeded(_("A count needs the number of items."), field="n", options=["n=NUMBER"])
         if count > n:
             message = _("A count of {count:,} cannot come from {n:,} items. Correct one of them.", count=count, n=n)
             raise InputError(message, field="successes")

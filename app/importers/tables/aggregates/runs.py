@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from decimal import Decimal
 
-from ....domain.errors import AnswerNeeded, InputError
+from ....domain.errors import InputError
 from ....domain.language import _
 from ....domain.metrics import Aggregate, MetricKind
 from ....domain.notices import Notice
@@ -20,7 +20,7 @@ from ....domain.notices.tables import (
 from ...collector import check_run_count
 from ...parsed import ParsedMetric, ParsedRun
 from ..cells import parse_score, parse_whole
-from ..context import VARIANT, Context, cell_at, listed, reporter_column, split_conditions
+from ..context import VARIANT, Context, cell_at, listed, reporter_column, role_needed, split_conditions
 from ..grid import Column
 from ..headings import is_benchmark_like
 from ..layout import LONG, Layout
@@ -110,12 +110,12 @@ def _tell_apart(entries: list[Entry], layout: Layout) -> None:
         differing = [group for group in repeated if len({column[entry.row] for entry in group}) > 1]
         if differing and column.header in layout.unused:
             message = _(
-                "Lines {lines} give scores of one model on one benchmark and differ in the column “{column}”. "
-                "Say what it is with column.{column}=model, variant, benchmark, condition, step, subject or recorded.",
+                "Lines {lines} give scores of one model on one benchmark and differ in the column “{column}”. Say "
+                "what it is: a model, variant, benchmark, condition, step or subject, or only recorded.",
                 lines=listed([entry.line for entry in differing[0]]),
                 column=column.header,
             )
-            raise AnswerNeeded(message, field=f"column.{column.header}")
+            raise role_needed(message, column.header, "ROLE")
         if differing and column not in layout.all("recorded"):
             _divide(entries, column, {group[0].benchmark for group in differing})
             repeated = _repeated(entries, layout)
@@ -156,13 +156,12 @@ def _metric(entry: Entry, scale: Scale, layout: Layout, context: Context) -> Par
     if cell.out_of is not None and is_count:
         if entry.n not in (None, cell.out_of):
             message = _(
-                "Line {line}: the score is out of {out_of}, but n is {n:,}. "
+                "The score is out of {out_of}, but n is {n:,}. "
                 "Correct one of them, or write a rating as a plain number and state its range.",
-                line=entry.line,
                 out_of=cell.out_of,
                 n=entry.n,
             )
-            raise InputError(message, field="n")
+            raise InputError(message, field="n", line=entry.line)
         value, n = cell.number / cell.out_of, int(cell.out_of)
     spread = None if cell.plus_minus is None else float(cell.plus_minus.scaleb(scale.power))
     stderr = _stated_stderr(entry, scale, is_count)

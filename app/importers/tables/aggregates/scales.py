@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from ....domain.conditions import SUBJECT_WEIGHTED
-from ....domain.errors import AnswerNeeded
+from ....domain.errors import AnswerNeeded, spelled_out
 from ....domain.grades import names_a_judge
 from ....domain.language import _
 from ....domain.metrics import NOT_A_SHARE, UNIT, Bounds, MetricKind
@@ -224,24 +224,20 @@ class _Group:
         option = scoped("scale", self.benchmark)
         if 0 < len(large) < len(small):
             message = _(
-                "Line {line}: {value} is above 1, where most scores are at most 1. Correct it or give it a % sign, "
-                "or state {option}=100 if all of them are percentages.",
-                line=large[0].line,
+                "{value} is above 1, where most scores are at most 1. Correct it or give it a % sign, or say that all "
+                "of them are percentages.",
                 value=large[0].cell.number,
-                option=option,
             )
-            return AnswerNeeded(message, field=option)
+            return AnswerNeeded(message, field=option, line=large[0].line, options=spelled_out(option, 100))
         as_fraction = f"{small[-1].cell.number.scaleb(2):f}"
         message = _(
             "Scores of at most 1 (lines {lines}) have no unit in a table of percentages: {value} could be "
-            "{as_fraction}% or {value}%. Write each with a % sign, or state {option}=100 for percentages or "
-            "{option}=1 for fractions.",
+            "{as_fraction}% or {value}%. Write each with a % sign, or say how they are written.",
             lines=listed([entry.line for entry in small]),
             value=small[-1].cell.number,
             as_fraction=as_fraction,
-            option=option,
         )
-        return AnswerNeeded(message, field=option)
+        return AnswerNeeded(message, field=option, options=spelled_out(option, 100, 1))
 
     def scale(self, entry: Entry) -> Scale:
         known, stated_bounds, written = self._known(entry), self._bounds(entry), self._written_scale(entry)

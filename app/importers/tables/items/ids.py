@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....domain.errors import AnswerNeeded, InputError
+from ....domain.errors import AnswerNeeded, InputError, spelled_out
 from ....domain.language import _
 from ....domain.notices import Notice
 from ....domain.notices.tables import DUPLICATES_DROPPED, IDS_REUSED
 from ....domain.text import clean_name
 from ...collector import check_item_count, check_repeat_count, fingerprint
 from ..cells import is_score
-from ..context import Context, at_line, listed, quoted, scoped
+from ..context import Context, at_line, listed, quoted, role_needed, scoped
 from ..grid import Codes, Column, Groups, Mask
 from ..layout import Layout
 from ..roles.guesses import holds
@@ -128,21 +128,19 @@ def _separated(layout: Layout, ids: Column, attempts: Groups, content: list[Colu
 
 def _unknown_column(column: Column) -> AnswerNeeded:
     message = _(
-        "Rows of one item differ in the column “{column}”. "
-        "Say what it is with column.{column}=model, variant, condition, run, step, date, repeat, metric, subject "
-        "or ignore.",
+        "Rows of one item differ in the column “{column}”. Say what it is: a model, variant, condition, run, "
+        "step, date, repeat, metric or subject, or to be ignored.",
         column=column.header,
     )
-    return AnswerNeeded(message, field=f"column.{column.header}")
+    return role_needed(message, column.header, "ROLE")
 
 
 def _question(item_id: str, lines: list[int], benchmark: str | None) -> AnswerNeeded:
     option = scoped("duplicates", benchmark)
     message = _(
-        "The item “{item}” has different results on lines {lines}, and no column tells them apart. State "
-        "{option}=repeats if they are attempts at one question, or {option}=separate if they are different questions.",
+        "The item “{item}” has different results on lines {lines}, and no column tells them apart. Say "
+        "whether they are attempts at one question, or different questions.",
         item=quoted(item_id),
         lines=listed(lines),
-        option=option,
     )
-    return AnswerNeeded(message, field=option)
+    return AnswerNeeded(message, field=option, options=spelled_out(option, "repeats", "separate"))

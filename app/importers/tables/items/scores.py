@@ -105,13 +105,12 @@ def in_own_units(
     if scale is None and is_share and fits and np.any((written > 0) & (written <= 1)):
         option = scoped("scale", benchmark)
         message = _(
-            "The item scores of {metric} run up to {highest:g}, yet some are at most 1. Correct them, "
-            "or state {option}=100 if all are percentages, or their range, such as range=1..10.",
+            "The item scores of {metric} run up to {highest:g}, yet some are at most 1. Correct them, or say that "
+            "all are percentages, or give their range.",
             metric=name,
             highest=written.max(),
-            option=option,
         )
-        raise AnswerNeeded(message, field=option)
+        raise AnswerNeeded(message, field=option, options=[f"{option}=100", "range=1..10"])
     # A stated scale may be meant for other files of the upload: a column of 0 and 1 holds no percentages.
     is_percent = scale == 100 or (scale is None and is_share)
     if fits and is_percent and not np.isin(written, (0, 1)).all():

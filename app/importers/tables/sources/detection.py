@@ -70,10 +70,11 @@ def _decoded(file: InputFile, encoding: str | None) -> tuple[str, str]:
         # A table has too few words to rank encodings by, and bytes are hardly ever valid UTF-8 by chance.
         match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
         if match is None:
-            raise InputError(_("It is not text in a known encoding. Save it as UTF-8, or state it with encoding=NAME."))
+            message = _("It is not text in a known encoding. Save it as UTF-8, or name its encoding.")
+            raise InputError(message, options=["encoding=NAME"])
         return str(match), codecs.lookup(match.encoding).name
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except (LookupError, ValueError) as error:
-        message = _("It cannot be read as “{name}”. State another encoding, such as encoding=cp949.", name=encoding)
-        raise AnswerNeeded(message, field="encoding") from error
+        message = _("It cannot be read as “{name}”. Name another encoding.", name=encoding)
+        raise AnswerNeeded(message, field="encoding", options=["encoding=cp949"]) from error

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ....domain.errors import AnswerNeeded, InputError
+from ....domain.errors import AnswerNeeded, InputError, spelled_out
 from ....domain.language import _
 from ....domain.text import clean_name, storable
 from ...files import InputFile
@@ -46,12 +46,12 @@ def read_records(file: InputFile, wanted: str | None) -> list[Table]:
     keys = [key for key in found if key]
     if len(keys) > 1 and abs(models_over_benchmarks(keys)) < 0.5 and wanted != ALL_LISTS:
         message = _(
-            "It has several lists of results: {names}. Choose one with sheet=NAME, or state sheet={every} if each is "
-            "of another model or benchmark.",
+            "It has several lists of results: {names}. Name one, or answer “{every}” if each is of another model "
+            "or benchmark.",
             names=", ".join(map(quoted, keys[:20])),
             every=ALL_LISTS,
         )
-        raise AnswerNeeded(message, field="sheet")
+        raise AnswerNeeded(message, field="sheet", options=spelled_out("sheet", "NAME", ALL_LISTS))
     return [replace(table_of(enumerate(rows, start=1)), sheet=key) for key, rows in found.items()]
 
 

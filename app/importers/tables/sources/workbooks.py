@@ -42,11 +42,11 @@ def _sheet_names(workbook: CalamineWorkbook, wanted: str | None) -> list[str]:
     names = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == wanted.casefold()]
     if not names:
         message = _(
-            "It has no sheet “{name}”. Choose one of these with sheet=NAME: {names}.",
+            "It has no sheet “{name}”. Choose one of these: {names}.",
             name=wanted,
             names=", ".join(sheet.name for sheet in sheets),
         )
-        raise AnswerNeeded(message, field="sheet")
+        raise AnswerNeeded(message, field="sheet", options=["sheet=NAME"])
     return names
 
 

@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import shutil
 import socket
+import subprocess
 import sys
 import tempfile
 import time
@@ -11,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 EVALMARGIN = Path(sys.executable).with_name("evalmargin")
+NGINX, PGBOUNCER = (shutil.which(name) or shutil.which(name, path="/usr/sbin") for name in ("nginx", "pgbouncer"))
 START_SECONDS = 90
 
 # Servers are forked from a process that has loaded the application once, which saves each of them seconds.
@@ -70,3 +73,17 @@ def _serve(port, command, environment, cwd, log_name):
     tempfile.tempdir = None
     sys.argv = ["evalmargin", "serve", "--port", str(port)]
     main()
+
+
+@contextmanager
+def running_program(command, port, **options):
+    """Another program, once it listens on the port."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            deadline = time.monotonic() + START_SECONDS
+            while not is_listening(port):
+                assert process.poll() is None and time.monotonic() < deadline, f"{command[0]} did not start"
+                time.sleep(0.05)
+            yield
+        finally:
+            process.kill()

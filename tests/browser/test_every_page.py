@@ -21,6 +21,7 @@ NOT_PAGES = {
     "/runs/export",
     "/s/{token}.json",
     "/s/{token}.{suffix}",
+    "/s/{token}/comments",
     "/s/{token}/evidence.json",
     "/s/{token}/updates.json",
     "/suites/{suite}/compare/ticked",

@@ -78,7 +78,7 @@ def test_a_prompt_experiment_is_one_form(server, screen, api):
     screen.get_by_label("Base: before.csv").fill("Answer.")
     screen.get_by_label("New: after.csv").fill("Think, then answer.")
     screen.get_by_role("button", name="Test this change").dblclick()
-    expect(screen.locator("#verdict")).to_contain_text("prompt template helped")
+    expect(screen.locator("#verdict")).to_contain_text("prompt template made my-model better")
 
 
 def test_a_double_click_makes_one_link_one_review_and_one_suite(server, screen, api):
@@ -175,5 +175,5 @@ def test_a_saved_chart_stands_on_its_own(server, page, api):
         page.get_by_role("button", name="SVG").click()
     assert download.value.suggested_filename.startswith("quiz") and download.value.suggested_filename.endswith(".svg")
     saved = download.value.path().read_text()
-    for words in ("quick · not ranked", "whole · rank 1", "shown to be behind", "shots: 5", "every subject"):
+    for words in ("quick · not ranked", "whole · rank 1", "shown to be behind", "shots: 5", "Every subject weighs"):
         assert words in saved, words

@@ -2,9 +2,7 @@
 
 import re
 import shutil
-import subprocess
-import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -12,9 +10,8 @@ from playwright.sync_api import expect
 
 from tests.accounts import PASSWORD
 from tests.sample_files import CONTROLLED
-from tests.servers import free_port, is_listening, running_server
+from tests.servers import NGINX, free_port, running_program, running_server
 
-NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 CONFIGURATION = """
 daemon off;
 master_process off;
@@ -43,18 +40,10 @@ http {{
 pytestmark = pytest.mark.skipif(not NGINX, reason="nginx is not installed")
 
 
-@contextmanager
 def running_nginx(folder, port, servers):
     first, second = (server.url.removeprefix("http://") for server in servers)
     (folder / "nginx.conf").write_text(CONFIGURATION.format(port=port, first=first, second=second))
-    with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
-        try:
-            while not is_listening(port):
-                assert nginx.poll() is None, "nginx did not start"
-                time.sleep(0.05)
-            yield
-        finally:
-            nginx.kill()
+    return running_program([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port)
 
 
 @pytest.fixture

@@ -221,7 +221,11 @@ def test_slices_are_in_natural_order_and_a_missing_one_is_no_dead_end(client):
     ids = upload_table(client, "\n".join(["model,item_id,subject,score", *rows]), benchmark="quiz", **STATED)
     pair = f"base={ids['a']}&new={ids['b']}"
     for page in ("/leaderboard?benchmark=quiz", f"/compare/items?{pair}"):
-        assert re.findall(r'<option value="(\d+)"', client.get(page).text) == ["1", "2", "10"]
+        assert re.findall(r'<option value="(\d+)"', client.get(page).text.partition('id="choose-slice"')[2]) == [
+            "1",
+            "2",
+            "10",
+        ]
     for page in ("/leaderboard?benchmark=quiz", f"/compare?{pair}"):
         assert "So this page shows all items." in client.get(f"{page}&slice=7").raise_for_status().text
         assert client.get(f"/api/v1{page}&slice=7").status_code == 404
@@ -232,7 +236,7 @@ def test_a_refused_rename_keeps_its_form_and_no_control_is_offered_that_cannot_w
     assert "No run has the name" in page.text and 'value="qiuz"' in page.text
     ids = [upload_table(client, f"model,benchmark,score,n\na,{name},50%,100")["a"] for name in ("quiz", "exam")]
     change_run(client, ids[0], conditions={"shots": 5})
-    assert "/same-as" not in client.get(f"/compare?base={ids[0]}&new={ids[1]}").text
+    assert "same way as the other run" not in client.get(f"/compare?base={ids[0]}&new={ids[1]}").text
     add_accounts(client, "admin", "viewer")
     sign_in(client, "viewer")
     for path in (

@@ -101,3 +101,18 @@ def test_an_answer_works_only_in_the_browser_that_asked_for_it(team, provider):
     assert status_of(team) == 401
     assert team.get(str(second)).status_code == 303
     assert team.get(str(second)).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("claims", "status"), [({"hd": "example.org"}, 303), ({"hd": "elsewhere.example"}, 403), ({}, 403)]
+)
+def test_with_google_a_domain_takes_an_account_that_it_manages(team, provider, monkeypatch, caplog, claims, status):
+    monkeypatch.setattr("app.web.security.oidc.GOOGLE", (provider.issuer,))
+    assert sign_on(team, provider, MEMBER | claims).status_code == status
+    assert ("hd claim" in caplog.text) == (status == 403)
+
+
+@pytest.mark.parametrize(("verified", "status"), [(True, 303), ("1", 303), (False, 403), ("0", 403)])
+def test_entra_vouches_for_an_address_with_a_claim_of_its_own(team, provider, verified, status):
+    claims = {"sub": "1", "email": "member@example.org", "xms_edov": verified}
+    assert sign_on(team, provider, claims).status_code == status

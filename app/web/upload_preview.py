@@ -95,7 +95,9 @@ class MergedNotice:
 
     @property
     def places(self) -> list[Place]:
-        """Of the controls that answer it."""
+        """Of the controls that answer it. That of a ± stands beside its runs."""
+        if self.notice.code == PLUS_MINUS_UNSTATED.code:
+            return []
         return _places(self.notice.options, str(self.notice.params.get("file", "")) if self.count == 1 else "")
 
 

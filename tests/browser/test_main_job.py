@@ -31,7 +31,7 @@ def test_a_folder_of_results_becomes_a_link_that_never_changes(server, page, bro
     expect(page.locator("main")).to_contain_text("+25.3")
     page.locator("summary", has_text="Share").click()
     page.get_by_role("button", name="Create link").click()
-    link = page.get_by_label("Send this link").input_value()
+    link = page.get_by_label("opens without an account").input_value()
     frozen = httpx.get(f"{link}.json").json()
     assert (frozen["status"], frozen["paired"]) == ("valid", True)
 

@@ -18,7 +18,7 @@ def test_a_share_is_made_reviewed_saved_and_revoked(server, page, browser, tmp_p
     page.get_by_label("Note (optional)").fill(MARKUP)
     page.get_by_label("Let reviewers comment").check()
     page.get_by_role("button", name="Create link").click()
-    link = page.get_by_label("Send this link").input_value()
+    link = page.get_by_label("opens without an account").input_value()
 
     with browser.new_context(java_script_enabled=False) as stranger:
         review = stranger.new_page()

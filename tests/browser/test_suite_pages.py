@@ -33,7 +33,7 @@ def test_a_suite_is_built_compared_and_shared(server, page):
 
     page.locator("summary", has_text="Share").click()
     page.get_by_role("button", name="Create link").click()
-    page.goto(page.get_by_label("Send this link").input_value())
+    page.goto(page.get_by_label("opens without an account").input_value())
     expect(page.locator("#verdict")).to_have_text("alpha is better than beta on the total.")
     expect(page.locator(".figure strong")).to_have_text("+32.5 points")
     expect(page.locator(".chart.drawn")).to_be_visible()

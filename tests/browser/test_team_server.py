@@ -79,7 +79,7 @@ def test_an_upload_becomes_a_link_that_a_stranger_can_open(public_url, page, bro
     verdict = page.locator("#verdict").inner_text()
     page.locator("summary", has_text="Share").click()
     page.get_by_role("button", name="Create link").click()
-    link = page.get_by_label("Send this link").input_value()
+    link = page.get_by_label("opens without an account").input_value()
     expect(page.locator(".facts")).to_contain_text("admin")
     assert link.startswith(f"{public_url}/s/")
 

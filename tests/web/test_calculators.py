@@ -41,7 +41,7 @@ def test_nonsense_is_refused_and_the_form_keeps_it_beside_a_message(client):
         ("check", {"base": "0.9", "base_n": "100", "new": "92"}, "base"),
         ("plan", {"delta": "3%", "rate": "70%", "level": "120%"}, "level"),
         ("plan", {"delta": "0", "rate": "70%"}, "delta"),
-        ("plan", {"delta": "3", "rate": "70%"}, "delta"),
+        ("plan", {"delta": "300", "rate": "70%"}, "delta"),
         ("plan", {"delta": "3%", "discordance": "1%"}, "discordance"),
         ("plan", {"delta": "0.03", "variance": "nan"}, "variance"),
     ]

@@ -122,7 +122,7 @@ def test_without_a_benchmark_the_page_leads_to_the_list(client):
 def test_a_notice_on_every_row_is_said_once_and_stays_in_the_json(client):
     upload_counts(client, {"a": (9, 10), "b": (8, 10), "c": (7, 10)}, n_basis="assumed")
     upload_table(client, "model,benchmark,score\nx,quiz,71%\ny,quiz,62%", **STATED | {"shots": 5})
-    page = client.get("/leaderboard").text
+    page = re.sub(r"<script.*?</script>", "", client.get("/leaderboard").text)
     assert page.count("is assumed") == 1 and page.count("No run here has a number of items") == 1
     assert "x has no number" not in page
     assert all("n_assumed" in codes(row) for row in board(client)["groups"][0]["rows"])

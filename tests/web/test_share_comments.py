@@ -42,7 +42,7 @@ def test_the_limits_hold_across_two_servers_on_one_database(client, database_url
     second = TestClient(create_app(Settings(database_url=database_url)), base_url="http://localhost")
     with second, ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(post, [client, second] * 7)) == [201] * 10 + [429] * 4
-    refused = client.post(f"{link}/comments", data=REVIEW)
+    refused = client.post(f"{link}/comments", data=REVIEW | {"name": "Another"})
     assert (refused.status_code, "Try again in 10 minutes" in refused.text) == (429, True)
     monkeypatch.setattr("app.store.shares.COMMENTS_PER_SHARE", 11)
     with later(monkeypatch, minutes=11):

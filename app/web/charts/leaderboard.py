@@ -75,9 +75,8 @@ def ranking(
     for key, colour, places in kinds:
         hover = [_named_score(names[place], rows[place].score, units) for place in places]
         traces.append(error_bars([rows[place].score for place in places], places, hover, units.factor, colour, key))
-    labels = [f"{name} · {_('rank {rank}', rank=rank_text(row.rank))}" for name, row in zip(names, rows, strict=True)]
-    for place in unranked:
-        labels[place] = f"{names[place]} · {_('not ranked')}"
+    marks = {place: _("rank {rank}", rank=rank_text(rows[place].rank)) for place in ranked}
+    labels = [" · ".join([name, marks.get(place) or _("not ranked")]) for place, name in enumerate(names)]
     return figure(
         traces,
         caption,

@@ -99,7 +99,7 @@ def test_a_score_beside_an_n_that_cannot_be_a_proportion_is_asked_about_by_its_l
     ],
 )
 def test_a_score_outside_its_range_is_refused_by_its_line(tmp_path, table, answers):
-    assert "Line 3: the score" in refusal(read_table(tmp_path, table, *answers))
+    assert "Line 3: The score" in refusal(read_table(tmp_path, table, *answers))
 
 
 @pytest.mark.parametrize(

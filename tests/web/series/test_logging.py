@@ -14,7 +14,11 @@ RUN = {"model": "haneul-7b", "benchmark": "KoQuiz", "scores": {"q1": 1, "q2": [0
 def test_a_run_is_stored_once_and_answered_as_an_import_is(client):
     body = RUN | {"series": "run3", "step": 2000, "tags": {"commit": "ab12", "gpus": 8}, "cost": 0.25}
     first, second = (client.post("/api/v1/runs", json=body) for _ in range(2))
-    assert (first.status_code, second.status_code, set(first.json())) == (201, 200, {"runs", "notices", "upload"})
+    assert (first.status_code, second.status_code, set(first.json())) == (
+        201,
+        200,
+        {"runs", "notices", "upload", "votes"},
+    )
     [run] = stored(second)
     assert (run["id"], run["series"], run["step"]) == (stored(first)[0]["id"], "run3", 2000)
     assert (run["metrics"]["score"]["value"], run["metrics"]["score"]["n"]) == (0.75, 2)

@@ -275,7 +275,7 @@ def test_the_settings_are_listed():
 
 
 def test_the_notices_are_listed_once_with_their_severity():
-    listed = [(code.strip("`"), severity) for code, severity, _when, _what in doc("notices").rows("Code")]
+    listed = [(code, severity) for codes, severity, _meaning in doc("notices").rows("Code") for code in code_in(codes)]
     assert set(listed) == {(kind.code, kind.severity.value) for kind in CATALOGUE.values()}
     assert len(listed) == len(CATALOGUE)
 

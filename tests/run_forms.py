@@ -13,7 +13,12 @@ class _Form(HTMLParser):
         attributes = dict(attributes)
         if tag == "form":
             self.inside = attributes.get("action") == self.action
-        elif self.inside and tag == "input" and "name" in attributes and (attributes.get("type") != "checkbox" or "checked" in attributes):
+        elif (
+            self.inside
+            and tag == "input"
+            and "name" in attributes
+            and (attributes.get("type") != "checkbox" or "checked" in attributes)
+        ):
             self.fields.setdefault(attributes["name"], []).append(attributes.get("value") or "")
         elif self.inside and tag in ("textarea", "select"):
             self.open = (tag, attributes["name"])

@@ -1,5 +1,6 @@
 """Put runs into a server through the API. Works with a TestClient or an httpx.Client."""
 
+import re
 from pathlib import Path
 
 from tests.sample_files import CONTROLLED
@@ -70,3 +71,8 @@ def get_json(client, path, **params):
 
 def codes(holder):
     return [notice["code"] for notice in holder["notices"]]
+
+
+def page_text(client, path):
+    """Without its scripts, as a chart's data repeats the page's sentences for a saved image."""
+    return re.sub(r"<script.*?</script>", "", client.get(path).text)

@@ -277,7 +277,5 @@ def margin_met(difference: Estimate, margin: float | None, units: Units) -> Marg
     if margin is None:
         return None
     if units.is_percent and margin >= 1:
-        raise InputError(
-            _("A margin must be under 100 points. In an address it is a fraction: 2 points is 0.02."), field="margin"
-        )
+        raise InputError(_("A margin must be under 100 points. Write 2 points as 2% or as 0.02."), field="margin")
     return margin_verdict(difference, margin, units.higher_is_better)

@@ -68,14 +68,16 @@
     const { data, layout } = figureOf(chart, paper);
     const { file, title, notes, order } = layout.meta;
     if (order) reorder(data, layout);
-    const [top, key, foot] = [44 + 18 * title.length, 32, 16 + 15 * notes.length];
-    const bottom = (layout.xaxis.side === "top" ? 8 : 56) + key + foot;
+    const [top, key, foot] = [48 + 18 * title.length, 32, 16 + 15 * notes.length];
+    const axis = layout.xaxis.side === "top" ? 8 : 56;
+    const bottom = axis + key + foot;
     const height = top + layout.height + bottom;
     const container = { xref: "container", yref: "container", x: 0.02, xanchor: "left", yanchor: "top" };
     Object.assign(layout, {
-      title: { ...container, y: 1 - 16 / height, text: title.join("<br>"), font: { size: 14, color: paper["--ink"] } },
+      title: { ...container, y: 1 - 24 / height, text: title.join("<br>"), font: { size: 14, color: paper["--ink"] } },
       showlegend: data.some((trace) => trace.showlegend ?? trace.name),
-      legend: { ...container, y: (foot + key) / height, orientation: "h" },
+      // Placed by the image's edges, a key would claim the margin below it a second time.
+      legend: { x: 1, xanchor: "right", y: -axis / layout.height, yanchor: "top", orientation: "h" },
       paper_bgcolor: paper["--surface"],
       margin: { l: 24, r: 24, t: top, b: bottom },
     });

@@ -21,6 +21,7 @@ VIOLATIONS = """async runOnly => {
   const { violations } = await axe.run({ resultTypes: ["violations"], preload: false, ...(runOnly && { runOnly }) });
   return violations.map(({ id, nodes }) => `${id}: ${nodes.length} like ${nodes[0].html.slice(0, 160)}`);
 }"""
+UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)"
 SHOWN = """() => [document.title, document.body.textContent, ...[...document.querySelectorAll("input, textarea")]
   .map(field => field.value)].join(" ")"""
 # A chart is drawn once it is near the window. The API page makes its <main> by script.
@@ -49,6 +50,8 @@ class Inspection:
 
     def visit(self, path, status=200):
         """The page's text."""
+        if "://" not in path:
+            self._inspect_in_korean(self.server + path)
         self._to_desktop()
         return self._inspect(self.page.goto(path if "://" in path else self.server + path), status)
 
@@ -85,7 +88,7 @@ class Inspection:
         self._demand(response.status == status, f"status {response.status}")
         # The source shows a lapse in a title, a textarea or a script too, where the browser would build no element.
         self._demand(SCRIPT not in response.text(), "a user's text is in the source unescaped")
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        page.evaluate(UNFOLD)
         page.wait_for_function(DRAWN)
         self._demand(not page.locator("img[src=x], a[href='#x']").count(), "a user's text became an element")
         shown = page.evaluate(SHOWN)
@@ -97,11 +100,25 @@ class Inspection:
 
         page.set_viewport_size(PHONE)
         page.emulate_media(color_scheme="dark")
-        for violation in page.evaluate(VIOLATIONS, PHONE_RULES):
-            self._fault(f"on a dark phone, {violation}")
-        width = page.evaluate("document.documentElement.scrollWidth")
-        self._demand(width <= PHONE["width"], f"{width} px wide on a phone")
+        self._inspect_on_a_phone("on a dark phone", PHONE_RULES)
         return shown
+
+    def _inspect_in_korean(self, address):
+        page = self.page
+        page.set_viewport_size(PHONE)
+        page.set_extra_http_headers({"Accept-Language": "ko"})
+        page.goto(address)
+        page.evaluate(UNFOLD)
+        page.wait_for_selector("main", state="attached")
+        self._demand(page.locator("[lang=ko] h1").count(), "it is not in Korean")
+        self._inspect_on_a_phone("in Korean")
+        page.set_extra_http_headers({})
+
+    def _inspect_on_a_phone(self, where, rules=None):
+        for violation in self.page.evaluate(VIOLATIONS, rules):
+            self._fault(f"{where}, {violation}")
+        width = self.page.evaluate("document.documentElement.scrollWidth")
+        self._demand(width <= PHONE["width"], f"{where}, {width} px wide")
 
     def _to_desktop(self):
         self.page.set_viewport_size(DESKTOP)

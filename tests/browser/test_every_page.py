@@ -1,4 +1,4 @@
-"""Every page is accessible, fits a phone, needs no other host, and shows users' text as text."""
+"""Every page is accessible and fits a phone in both languages, needs no other host, and shows users' text as text."""
 
 import httpx
 

@@ -11,7 +11,17 @@ import pytest
 from tests.boards import board, pass_fail, ranks_of, rows_of, text_of
 from tests.sample_files import SAMPLES, needs_samples
 from tests.sharing import share
-from tests.uploads import STATED, codes, files_at, get_json, post_files, upload_counts, upload_items, upload_table
+from tests.uploads import (
+    STATED,
+    codes,
+    files_at,
+    get_json,
+    page_text,
+    post_files,
+    upload_counts,
+    upload_items,
+    upload_table,
+)
 
 ARENA = "public/per-item-table"
 
@@ -122,7 +132,7 @@ def test_without_a_benchmark_the_page_leads_to_the_list(client):
 def test_a_notice_on_every_row_is_said_once_and_stays_in_the_json(client):
     upload_counts(client, {"a": (9, 10), "b": (8, 10), "c": (7, 10)}, n_basis="assumed")
     upload_table(client, "model,benchmark,score\nx,quiz,71%\ny,quiz,62%", **STATED | {"shots": 5})
-    page = re.sub(r"<script.*?</script>", "", client.get("/leaderboard").text)
+    page = page_text(client, "/leaderboard")
     assert page.count("is assumed") == 1 and page.count("No run here has a number of items") == 1
     assert "x has no number" not in page
     assert all("n_assumed" in codes(row) for row in board(client)["groups"][0]["rows"])

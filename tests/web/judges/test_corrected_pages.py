@@ -7,7 +7,7 @@ from pytest import approx
 from app.sharing.verifying import verify_evidence
 from tests.judging import WORKED_GRADES, WORKED_JUDGE, grade, judged_runs
 from tests.sharing import share
-from tests.uploads import codes, get_json
+from tests.uploads import codes, get_json, page_text
 
 ITEMS, GRADED = 400, 120
 # People pass both models on the same 60% of the items. The judge also passes the wordy one on another 20%.
@@ -66,7 +66,7 @@ def test_a_judged_board_without_grades_says_once_that_the_judges_error_is_left_o
     judged_runs(client, {"terse": PEOPLE, "wordy": FLATTERED, "third": PEOPLE[::-1]})
     [group] = get_json(client, "/api/v1/leaderboard")["groups"]
     [notice] = [each for each in group["rows"][0]["notices"] if each["code"] == "judge_error_left_out"]
-    assert client.get("/leaderboard").text.count(notice["message"].split("'")[-1]) == 1
+    assert page_text(client, "/leaderboard").count(notice["message"].split("'")[-1]) == 1
 
 
 def test_a_report_and_its_gate_use_the_corrected_scores(client, ids):

@@ -174,7 +174,7 @@ def test_a_margin_must_be_met_by_every_row(client):
         ({"benchmark": "smae"}, 404, "smae"),
         ({"margin": "smae=1%"}, 422, "smae"),
         ({"margin": "a lot"}, 422, "a lot"),
-        ({"margin": "2"}, 422, "2 points is 0.02"),
+        ({"margin": "200"}, 422, "under 100 points"),
         ({"tag": "team:safety"}, 404, "team:safety"),
     ],
 )

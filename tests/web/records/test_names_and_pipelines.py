@@ -6,7 +6,7 @@ from tests import upload_forms
 from tests.sample_files import SAMPLES, needs_samples
 from tests.sharing import change_run, share
 from tests.upload_forms import preview_of, submit, text_of, values_of
-from tests.uploads import codes, files_at, get_json, post_files, stored, upload_counts, upload_table
+from tests.uploads import codes, files_at, get_json, page_text, post_files, stored, upload_counts, upload_table
 
 site, staged = upload_forms.site, upload_forms.staged
 
@@ -75,7 +75,7 @@ def test_a_pipeline_sets_aside_what_neither_run_records(client):
     assert len(view["waivers"]) == 6 and all("nightly" in waiver["reason"] for waiver in view["waivers"])
     assert [group["status"] for group in get_json(client, "/api/v1/leaderboard")["groups"]] == ["waived"]
     for path in ("/leaderboard", share(client, "/leaderboard"), "/api/v1/export?path=/leaderboard&format=md"):
-        assert client.get(path).text.count("came from one unchanged pipeline") == 1
+        assert page_text(client, path).count("came from one unchanged pipeline") == 1
 
 
 @pytest.mark.parametrize(

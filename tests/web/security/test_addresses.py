@@ -80,7 +80,8 @@ def test_another_site_cannot_use_a_session_but_a_review_of_no_origin_is_posted(s
                 response = client.post(path, data={"label": "x"}, headers=session | headers)
                 assert response.status_code in ((403, 404) if path.startswith("/s/") else (403,)), (path, headers)
         for headers in ({"Sec-Fetch-Site": "same-origin", "Origin": "null"}, {"Origin": "http://localhost"}):
-            assert client.post("/account/tokens", data={"label": "x"}, headers=session | headers).status_code == 201
+            made = client.post("/account/tokens", data={"label": headers["Origin"]}, headers=session | headers)
+            assert made.status_code == 201
 
         assert client.post(f"{link}/comments", data=REVIEW, headers={"Origin": "null"}).status_code == 303
         for headers in foreign:

@@ -1,14 +1,23 @@
 """Short labels that tell long values apart."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise as adjacent
 from os.path import commonprefix
+
+from ..domain.conditions import ConditionValue, in_display_order, value_text
 
 LENGTH = 48
 LEAD_IN = 16
 # Spaces that a page would swallow. They move scores all the same.
 _HIDDEN_SPACES = re.compile(r"\A +| +(?=\n|\Z)|(?<=\n) +| {2,}")
+
+
+def differing_conditions(setups: Sequence[Mapping[str, ConditionValue | None]]) -> dict[str, list[str]]:
+    """For each condition in which they differ, an excerpt of each one's value."""
+    keys = in_display_order({key for each in setups for key in each})
+    texts = {key: [value_text(each.get(key)) for each in setups] for key in keys}
+    return {key: excerpts(its) for key, its in texts.items() if len(set(its)) > 1}
 
 
 def excerpts(texts: Sequence[str]) -> list[str]:

@@ -8,8 +8,8 @@ import unicodedata
 
 # A terminal would obey these.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# Apostrophes count too, so that text which already starts with one survives an export and an import.
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+# Apostrophes count too, so that text which already starts with one survives an export and an import.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 

@@ -25,8 +25,8 @@ from .files import InputFile
 from .reading import Reading
 
 _LITTER = re.compile(r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|\.git|\.ipynb_checkpoints)(/|$)")
-# Office and OpenDocument files are ZIP files with one of these members.
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
+# Office and OpenDocument files are ZIP files with one of these members.
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _UTF8_NAME_FLAG = 0x800
 _CHUNK_BYTES = limits.MEGABYTE

@@ -133,6 +133,12 @@ def at_line(line: int) -> Iterator[None]:
         raise
 
 
+def require_filled(column: Column, layout: Layout) -> None:
+    if "" in column.values:
+        message = _("The column “{column}” is empty. Fill it in on every row.", column=column.header)
+        raise InputError(message, line=int(layout.table.lines[~column.where(bool)][0]))
+
+
 def role_needed(message: str, header: str, *roles: str) -> AnswerNeeded:
     return AnswerNeeded(message, field=COLUMN_PREFIX + header, options=spelled_out(COLUMN_PREFIX + header, *roles))
 

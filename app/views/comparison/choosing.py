@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ...analysis.excerpts import excerpts
+from ...analysis.excerpts import differing_conditions
 from ...analysis.measurements import measure
 from ...analysis.scores import scored_run
-from ...domain.conditions import in_display_order, label_of, value_text
+from ...domain.conditions import label_of
 from ...domain.runs import Run
 from ...domain.tags import TagFilter
 from ...domain.units import Units
@@ -41,9 +41,7 @@ def _labelled(tx: Transaction, runs: list[Run]) -> list[tuple[str, str]]:
     for run in runs:
         by_metric.setdefault(run.headline.name, []).append(run)
     measured = [each for name, its in by_metric.items() for each in measure(tx, its, name)]
-    keys = in_display_order({key for each in measured for key in each.conditions})
-    texts = {key: [value_text(each.conditions.get(key)) for each in measured] for key in keys}
-    differing = {key: excerpts(its) for key, its in texts.items() if len(set(its)) > 1}
+    differing = differing_conditions([each.conditions for each in measured])
     labelled = []
     for place, each in enumerate(measured):
         scored = scored_run(each, Inference())

@@ -90,8 +90,9 @@ class Standing:
     def _as_judged(self) -> "Standing | None":
         """None unless the group is corrected."""
         members = self.group.members
-        judged = replace(self.group, members=[each.as_judged for each in members])
-        return Standing(judged, self.query) if members[0].is_corrected else None
+        if not members[0].is_corrected:
+            return None
+        return Standing(replace(self.group, members=[each.as_judged for each in members]), self.query)
 
     @cached_property
     def ranks(self) -> dict[str, RankRange]:

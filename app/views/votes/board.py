@@ -6,9 +6,8 @@ from statistics import median
 import numpy as np
 from pydantic import BaseModel, Field, computed_field
 
-from ...analysis.excerpts import excerpts
+from ...analysis.excerpts import differing_conditions
 from ...analysis.sentences import contested_lead, status_meaning
-from ...domain.conditions import in_display_order, value_text
 from ...domain.estimates import Estimate
 from ...domain.language import _
 from ...domain.metrics import MetricKind
@@ -118,9 +117,7 @@ class VoteBoard(VotesView):
     @property
     def distinctions(self) -> list[dict[str, str]]:
         """For each group, its value of every condition in which the groups differ."""
-        keys = in_display_order({key for group in self.groups for key in group.conditions})
-        texts = {key: [value_text(group.conditions.get(key)) for group in self.groups] for key in keys}
-        columns = {key: excerpts(its) for key, its in texts.items() if len(set(its)) > 1}
+        columns = differing_conditions([group.conditions for group in self.groups])
         return [{key: its[place] for key, its in columns.items() if its[place]} for place in range(len(self.groups))]
 
     @property

@@ -97,14 +97,18 @@ class Caption:
 
     @classmethod
     def of(cls, view: View, title: str, subject: str | None = None) -> Self:
-        """With the words of the page's export."""
-        section = document_of(view).sections[0]
-        return cls(subject or view.title, title, [*section.sentences, *section.notes])
+        return cls(subject or view.title, title, notes_of(view))
 
     @property
     def meta(self) -> dict[str, object]:
         notes = (line for note in self.notes[:MOST_NOTES] for line in _lines(shortened(note, NOTE_LENGTH), NOTE_LINE))
         return {"file": file_stem(self.subject), "title": _lines(self.title, TITLE_LINE), "notes": list(notes)}
+
+
+def notes_of(view: View) -> list[str]:
+    """The words of the page's export."""
+    section = document_of(view).sections[0]
+    return [*section.sentences, *section.notes]
 
 
 def _lines(text: str, width: int) -> list[str]:

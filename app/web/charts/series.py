@@ -133,7 +133,7 @@ def _short(number: float) -> str:
     return f"{number / size:.6g}{suffix}".replace("-", "−")
 
 
-def image(view: SeriesCurves, panel: Sequence[Curve]) -> dict[str, Any]:
+def image(view: SeriesCurves, panel: Sequence[Curve], notes: Sequence[str]) -> dict[str, Any]:
     """The same curves for Plotly, which saves them as a picture."""
     drawn, units = plot(view, panel), panel[0].units
     traces = []
@@ -175,7 +175,7 @@ def image(view: SeriesCurves, panel: Sequence[Curve]) -> dict[str, Any]:
     axes = {"xaxis": xaxis | {"range": [-2, 102]}, "yaxis": yaxis | {"range": [102, -2]}}
     return figure(
         traces,
-        Caption.of(view, title, f"{view.title} {panel[0].benchmark}"),
+        Caption(f"{view.title} {panel[0].benchmark}", title, notes),
         420,
         showlegend=True,
         legend={"orientation": "h"},

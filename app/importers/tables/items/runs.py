@@ -37,6 +37,7 @@ from ..context import (
     condition_columns,
     listed,
     read_conditions,
+    require_filled,
     split_conditions,
 )
 from ..grid import Codes, Column, Groups
@@ -57,9 +58,7 @@ def names_in(layout: Layout, role: str) -> Column | None:
     column = layout.one(role)
     if column is None or not column.filled:
         return None
-    if "" in column.values:
-        with at_line(layout.table.lines[~column.where(bool)][0]):
-            raise InputError(_("The column “{column}” is empty. Fill it in on every row.", column=column.header))
+    require_filled(column, layout)
     names = column.map(clean_name)
     bare = names.map(plain)
     # `**base**` may be `base` in bold, but to join their rows would be a guess.

@@ -13,7 +13,7 @@ from ...collector import check_run_count
 from ...parsed import ParsedVotes
 from ...voting import check_vote_count, usable
 from ..cells import is_missing, parse_score, plain
-from ..context import Context, at_line, cell_at, condition_columns, read_conditions
+from ..context import Context, at_line, cell_at, condition_columns, read_conditions, require_filled
 from ..grid import Column, Groups
 from ..layout import Layout
 from ..vocabulary import word_of
@@ -60,9 +60,7 @@ def _anonymous_battles(layout: Layout, context: Context) -> Layout:
 def _models(layout: Layout) -> Named:
     sides = [layout.all(role)[0].map(lambda cell: plain(clean_name(cell))) for role in (FIRST, SECOND)]
     for column in sides:
-        if "" in column.values:
-            with at_line(layout.table.lines[~column.where(bool)][0]):
-                raise InputError(_("The column “{column}” is empty. Fill it in on every row.", column=column.header))
+        require_filled(column, layout)
     both = Named.joined([Named(column.values, column.codes) for column in sides])
     return Named(both.names, both.codes.reshape(2, -1))
 

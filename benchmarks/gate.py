@@ -25,7 +25,7 @@ from app.views.report import ReportQuery
 from app.views.report.building import compute_report
 from app.views.report.loading import ReportContext, load_report
 
-from .inputs import SEED, STATED, study_table
+from .speed.inputs import SEED, STATED, study_table
 
 QUERY = ReportQuery(base="model-000", new="model-001")
 
@@ -70,7 +70,7 @@ def failure_rates(setting: Setting, replicates: int) -> tuple[float, float]:
 def _loaded(setting: Setting) -> Inputs[ReportContext]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        table = study_table(folder / "study.csv", range(2), setting.benchmarks, setting.items)
+        table = study_table(folder / "study.csv", 0, 2, setting.benchmarks, setting.items)
         with closing(Database(f"sqlite:///{folder / 'gate.db'}")) as database:
             import_files(database, files_under([table]), ImportOptions.parse(STATED), folder)
             with database.read() as tx:

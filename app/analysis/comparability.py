@@ -1,12 +1,12 @@
 """Whether scores may be compared. Every page, chart, export and command obeys what is decided here."""
 
+import hashlib
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from ..domain.conditions import (
     CORE_KEYS,
@@ -19,6 +19,8 @@ from ..domain.conditions import (
     in_display_order,
 )
 from ..domain.grades import CORRECTION, JUDGE
+from ..domain.items import ItemScores
+from ..domain.lazy import cached_property
 from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import Metric
 from ..domain.notices import Notice
@@ -38,8 +40,9 @@ from ..domain.notices.comparing import (
 )
 from ..domain.notices.judging import CORRECTION_DIFFERS, JUDGE_VARIED
 from ..domain.runs import Run
+from ..domain.text import digest
 from ..domain.waivers import Waiver, pipeline_waivers
-from .alignment import attempted_the_same, different_questions
+from .alignment import Questions, attempted_the_same, different_questions
 from .measurements import Measurement, on_one_range
 from .pass_at_k import metric_named
 from .statuses import Status, weakest
@@ -47,6 +50,7 @@ from .unclassified import DifferingSettings, differing_settings
 
 # A run that scored less than this share of its group's items is partial.
 COMPLETE_SHARE = 0.9
+_RUNS = TypeAdapter(list[Run])
 
 
 class ConditionState(StrEnum):
@@ -175,9 +179,22 @@ class Group:
     # The items of the largest run, where that is not among the members.
     least_expected: int = 0
 
-    @property
+    @cached_property
     def expected_items(self) -> int:
         return max(self.least_expected, *(member.metric.attempted for member in self.members))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for the same inputs under one query. A run's document holds the digests of its items and scores."""
+        documents = hashlib.sha256(_RUNS.dump_json([each.run for each in self.members], exclude_computed_fields=True))
+        metrics = [(each.metric.name, each.metric.bounds) for each in self.members]
+        # Grades are stored apart from their run, and bring notices of their own.
+        grading = [
+            (each.run.id, each.grades is not None and ItemScores.one_each(each.grades).checksum, each.metric.notices)
+            for each in self.members
+            if each.is_corrected or each.metric.notices
+        ]
+        return digest(self.least_expected, self.offered_waivers, documents.hexdigest(), metrics, grading)
 
     @cached_property
     def complete(self) -> list[Measurement]:
@@ -261,8 +278,14 @@ class Group:
 def group(measurements: Sequence[Measurement], waivers: Sequence[Waiver] = ()) -> list[Group]:
     """Split runs of one benchmark and metric into groups, the largest first."""
     alike: dict[Hashable, list[Measurement]] = {}
+    keys: dict[Hashable, Hashable] = {}
     for each in measurements:
-        alike.setdefault(group_key(each.run, each.metric, waivers), []).append(each)
+        # Most runs spell their conditions as another does.
+        run, conditions = each.run, each.conditions
+        spelled = run.benchmark, each.metric.name, run.source, repr(conditions), run.protocol_stated
+        if spelled not in keys:
+            keys[spelled] = group_key(run, each.metric, waivers)
+        alike.setdefault(keys[spelled], []).append(each)
     parts = [part for members in alike.values() for part in _without_conflicts(members)]
     groups = [Group(on_one_range(part), waivers) for part in parts]
     return sorted(groups, key=lambda each: (-len(each.members), -each.expected_items))
@@ -406,26 +429,42 @@ def _is_unscaled(measurement: Measurement) -> bool:
     return measurement.metric.per_item or measurement.run.harness_run_id is not None
 
 
+@dataclass
+class _Part:
+    members: list[Measurement] = field(default_factory=list)
+    # One member for each way of scoring.
+    ways: dict[Hashable, Measurement] = field(default_factory=dict)
+    questions: Questions = field(default_factory=Questions)
+
+    def admit(self, alike: list[Measurement]) -> bool:
+        first = alike[0]
+        if not all(_scored_alike(first, other) for other in self.ways.values()) or not self.questions.admit(
+            first.items
+        ):
+            return False
+        self.members += alike
+        self.ways[_way_of_scoring(first)] = first
+        return True
+
+
 def _without_conflicts(members: list[Measurement]) -> list[list[Measurement]]:
     """Split runs with equal conditions so that no two of a part differ in anything else that bars a ranking."""
     kinds: dict[Hashable, list[Measurement]] = {}
     for each in members:
-        scale = each.metric.bounds, each.metric.higher_is_better, _is_unscaled(each)
-        kinds.setdefault((each.items, scale, each.weighs_subjects, each.is_corrected), []).append(each)
-    parts: list[list[list[Measurement]]] = []
+        kinds.setdefault((each.items, _way_of_scoring(each)), []).append(each)
+    if len(kinds) == 1:
+        return [members]
+    parts: list[_Part] = []
     for kind in sorted(kinds.values(), key=len, reverse=True):
-        part = next((part for part in parts if all(_agree(kind[0], other[0]) for other in part)), None)
-        if part is None:
-            parts.append([kind])
-        else:
-            part.append(kind)
-    return [[each for kind in part for each in kind] for part in parts]
+        if not any(part.admit(kind) for part in parts):
+            parts.append(_Part())
+            parts[-1].admit(kind)
+    return [part.members for part in parts]
 
 
-def _agree(one: Measurement, other: Measurement) -> bool:
-    return (
-        _same_scale(one, other)
-        and not _mixes_weightings(one, other)
-        and one.is_corrected == other.is_corrected
-        and not different_questions(one.items, other.items)
-    )
+def _way_of_scoring(run: Measurement) -> Hashable:
+    return run.metric.bounds, run.metric.higher_is_better, _is_unscaled(run), run.weighs_subjects, run.is_corrected
+
+
+def _scored_alike(one: Measurement, other: Measurement) -> bool:
+    return _same_scale(one, other) and not _mixes_weightings(one, other) and one.is_corrected == other.is_corrected

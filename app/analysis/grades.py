@@ -14,7 +14,7 @@ from ..domain.notices import Notice
 from ..domain.notices.judging import GRADES_SKIPPED, NOT_CORRECTED
 from ..stats import LEAST_GRADES
 from ..store.database import Transaction
-from ..store.grades import graded_run_ids, load_grades
+from ..store.grades import any_is_graded, load_grades
 from .measurements import Measurement
 
 # Past this share of the items that were drawn, what is left is a sample of the easier ones.
@@ -130,4 +130,4 @@ def corrected(tx: Transaction, measurement: Measurement) -> Measurement:
 
 
 def have_grades(tx: Transaction, measurements: Sequence[Measurement]) -> bool:
-    return bool(graded_run_ids(tx, [each.run.id for each in measurements]))
+    return any_is_graded(tx, [each.run for each in measurements])

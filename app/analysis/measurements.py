@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..domain.conditions import SUBJECT_WEIGHTED, Conditions
 from ..domain.items import SUBJECT, Floats, ItemScores, ItemSet
+from ..domain.lazy import cached_property
 from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import UNIT, Aggregate, Bounds, CountBasis, Metric, MetricKind
 from ..domain.notices.importing import RANGE_UNKNOWN
@@ -25,7 +25,7 @@ from ..stats import (
     item_noise,
 )
 from ..store.database import Transaction
-from ..store.scores import load_items, load_scores
+from ..store.scores import load_items, scores_of
 from .pass_at_k import chances, has_tries, metric_named
 
 # Reports round subjects to four decimals at the coarsest.
@@ -62,9 +62,9 @@ class Measurement:
     def conditions(self) -> Conditions:
         return self.run.conditions_of(self.metric)
 
-    @cached_property
+    @property
     def errors(self) -> int:
-        return 0 if self.stored is None else int(np.count_nonzero(np.isnan(self.stored.values)))
+        return 0 if self.stored is None else self.stored.errors
 
     @property
     def counts_errors(self) -> bool:
@@ -98,7 +98,7 @@ class Measurement:
         """One 0 or 1 for each item."""
         if self.scores is None or self.metric.pass_at_k or self.scores.repeats > 1 or self.metric.bounds != UNIT:
             return False
-        return not ((self.scores.values > 0) & (self.scores.values < 1)).any()
+        return not self.scores.has_fractions
 
     @cached_property
     def reported(self) -> Aggregate | None:
@@ -222,19 +222,25 @@ def corrected_sample(judged: ItemSample, grades: Floats) -> Corrected:
 def measure(tx: Transaction, runs: Sequence[Run], metric_name: str, errors_fail: bool = False) -> list[Measurement]:
     """Those of the runs that have the metric, with their per-item scores."""
     having = [(run, metric) for run in runs if (metric := metric_named(run, metric_name))]
-    by_source: dict[str, list[Run]] = {}
-    for run, metric in having:
-        by_source.setdefault(metric.pass_at_k.of if metric.pass_at_k else metric_name, []).append(run)
-    scores = {run_id: each for name, its in by_source.items() for run_id, each in load_scores(tx, its, name).items()}
-    item_sets = {
-        digest: load_items(tx, digest) for digest in {run.item_set for run in runs if run.id in scores} if digest
-    }
+    return measure_each(tx, having, errors_fail)
+
+
+def measure_each(tx: Transaction, wanted: Sequence[tuple[Run, Metric]], errors_fail: bool = False) -> list[Measurement]:
+    """A pass@k that its attempts do not support is left out."""
+    per_item = [(run, metric) for run, metric in wanted if metric.per_item]
+    stored = [(run, (its.pass_at_k and run.metric(its.pass_at_k.of)) or its) for run, its in per_item]
+    scores = iter(scores_of(tx, stored))
+    item_sets = {digest: load_items(tx, digest) for digest in {run.item_set for run, _metric in per_item} if digest}
+    measured = (
+        Measurement(run, metric, item_sets[run.item_set or ""], next(scores), errors_fail)
+        if metric.per_item
+        else Measurement(run, metric, errors_fail=errors_fail)
+        for run, metric in wanted
+    )
     return [
-        Measurement(
-            run, metric, item_sets[run.item_set or ""] if metric.per_item else None, scores.get(run.id), errors_fail
-        )
-        for run, metric in having
-        if not metric.pass_at_k or has_tries(scores[run.id], metric.pass_at_k.k)
+        each
+        for each in measured
+        if not (passes := each.metric.pass_at_k) or (each.stored is not None and has_tries(each.stored, passes.k))
     ]
 
 

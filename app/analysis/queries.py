@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, get_origin
 from urllib.parse import parse_qs
 
@@ -51,6 +52,10 @@ TagPairs = Annotated[
 ]
 
 
+# One for many rows, so that its quantile is worked out once.
+_inference = lru_cache(Inference)
+
+
 class Query(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -81,7 +86,7 @@ class InferenceQuery(Query):
 
     @property
     def inference(self) -> Inference:
-        return Inference(self.level, normal=self.method == "normal")
+        return _inference(self.level, self.method == "normal")
 
 
 class ScoreQuery(InferenceQuery):

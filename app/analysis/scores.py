@@ -111,7 +111,7 @@ def counts_of(measurement: Measurement, inference: Inference, sample: ItemSample
     assert measurement.stored is not None
     sample = sample or measurement.own_items
     scored = ~np.isnan(sample.means)
-    failed = measurement.with_errors(fail=True)
+    failed = measurement.with_errors(fail=True) if measurement.errors else measurement
     is_counted = sample.pass_fail and sample.subjects is None and not measurement.is_corrected
     return Counts(
         n=int(np.count_nonzero(scored)),

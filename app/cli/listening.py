@@ -1,6 +1,7 @@
 """Start the web server, but never an open one where others can reach it."""
 
 import gc
+import sys
 from contextlib import suppress
 from socket import socket
 
@@ -15,6 +16,11 @@ from ..store.accounts import add_account, has_accounts
 from ..store.database import Database
 from ..web.application import create_app
 from ..web.warming import warm_up
+
+# A large page makes millions of objects and hardly a cycle. By default, looking for cycles takes a third of its time.
+OBJECTS_PER_COLLECTION = 100_000
+# A short request waits this long behind a computing thread, each time it returns from the database or the network.
+SWITCH_SECONDS = 0.0005
 
 
 def needs_account(settings: Settings, host: str) -> bool:
@@ -38,7 +44,7 @@ def listen(settings: Settings, host: str, port: int) -> None:
 
 def _first_account_exists(database: Database, settings: Settings) -> bool:
     """EVALMARGIN_ADMIN_PASSWORD makes one in a database that has none, and is ignored ever after."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         if settings.admin_password and not has_accounts(tx):
             try:
                 hashed = hash_password(settings.admin_password.get_secret_value())
@@ -59,6 +65,8 @@ class _Server(uvicorn.Server):
         warm_up()
         # What is loaded by now stays for good, and looking it over for garbage would stall a request now and then.
         gc.freeze()
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
+        sys.setswitchinterval(SWITCH_SECONDS)
         await super().startup(sockets)
         host = "localhost" if self.config.host in ("", "0.0.0.0", "::") else self.config.host
         port = self.servers[0].sockets[0].getsockname()[1]

@@ -26,7 +26,7 @@ def add(
 
     name = checked_name(name)
     hashed = _new_password_hash(password_stdin)
-    with local_database() as database, database.write(changes_results=False) as tx:
+    with local_database() as database, database.write() as tx:
         add_account(tx, name, Role(role), password_hash=hashed)
     print(_("Added {name}, with the role {role}.", name=name, role=role))
 
@@ -50,7 +50,7 @@ def role_(name: Name, role: Annotated[RoleName, Argument(help="The new role.")])
     from ..store.accounts import change_role, get_account
     from .local import local_database
 
-    with local_database() as database, database.write(changes_results=False) as tx:
+    with local_database() as database, database.write() as tx:
         account = get_account(tx, name)
         change_role(tx, account, Role(role))
     print(_("{name} now has the role {role}.", name=account.name, role=role))
@@ -65,7 +65,7 @@ def password(name: Name, password_stdin: FromStdin = False) -> None:
     from .local import local_database
 
     hashed = _new_password_hash(password_stdin)
-    with local_database() as database, database.write(changes_results=False) as tx:
+    with local_database() as database, database.write() as tx:
         account = get_account(tx, name)
         replace_password(tx, account, hashed)
     print(_("{name} has a new password.", name=account.name))
@@ -78,7 +78,7 @@ def remove(name: Name) -> None:
     from ..store.accounts import get_account, remove_account
     from .local import local_database
 
-    with local_database() as database, database.write(changes_results=False) as tx:
+    with local_database() as database, database.write() as tx:
         account = get_account(tx, name)
         remove_account(tx, account)
     print(_("Removed {name}.", name=account.name))
@@ -91,7 +91,7 @@ def token(name: Name, label: Annotated[str, Option(help="What the token is for."
     from ..store.credentials import add_token
     from .local import local_database
 
-    with local_database() as database, database.write(changes_results=False) as tx:
+    with local_database() as database, database.write() as tx:
         made = add_token(tx, get_account(tx, name), label)
     print(made.secret)
 

@@ -4,12 +4,13 @@ import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .lazy import cached_property
 from .text import digest
 
 Floats = NDArray[np.float64]
@@ -84,6 +85,12 @@ class ItemSet:
         return {}
 
 
+@lru_cache
+def _ones(count: int) -> Integers:
+    """They take no memory, however many there are."""
+    return np.broadcast_to(np.int64(1), count)
+
+
 @dataclass(frozen=True, eq=False)
 class ItemScores:
     """Every attempt's score, item after item, so that ragged repeats take no padding.
@@ -102,7 +109,7 @@ class ItemScores:
 
     @classmethod
     def one_each(cls, values: Floats) -> Self:
-        return cls(values, np.ones(len(values), dtype=np.int64))
+        return cls(values, _ones(len(values)))
 
     @cached_property
     def repeats(self) -> int:
@@ -123,16 +130,29 @@ class ItemScores:
         values = np.where(np.isnan(self.values), np.inf, self.values + 0.0)
         return hashlib.sha256(self.attempts.astype("<i8").tobytes() + values.astype("<f8").tobytes()).hexdigest()
 
+    @property
+    def size_bytes(self) -> int:
+        """With its means, once those are worked out."""
+        return self.values.nbytes + (0 if self.attempts.strides == (0,) else 3 * self.attempts.nbytes)
+
     def scaled(self, power_of_ten: int) -> "ItemScores":
         return ItemScores(scaled(self.values, power_of_ten), self.attempts) if power_of_ten else self
 
-    @property
+    @cached_property
     def attempted(self) -> int:
         return int(np.count_nonzero(self.attempts))
 
-    @property
+    @cached_property
+    def errors(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    @cached_property
     def scored(self) -> int:
-        return int(np.count_nonzero(~np.isnan(self.means)))
+        return int(np.count_nonzero(~np.isnan(self.means))) if self.errors else self.attempted
+
+    @cached_property
+    def has_fractions(self) -> bool:
+        return bool(((self.values > 0) & (self.values < 1)).any())
 
     def totals(self, per_attempt: NDArray[np.float64 | np.bool_]) -> Floats:
         """Sum a value given for each attempt within its item."""

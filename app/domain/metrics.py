@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from .conditions import Conditions
 from .notices import Notice
@@ -49,7 +49,7 @@ class Aggregate(BaseModel):
     # The value with the digits it was typed with, in the same units: 91.0% is "0.910".
     typed: str | None = None
     # A group's subjects, each with its own report.
-    subjects: dict[str, "Aggregate"] = {}
+    subjects: dict[str, "Aggregate"] = Field(default_factory=dict)
 
 
 class PassAtK(BaseModel):
@@ -73,13 +73,13 @@ class Metric(BaseModel):
     guessed_bounds: Bounds | None = None
     higher_is_better: bool = True
     # Laid over the run's own conditions: scorer, judge and aggregation.
-    conditions: Conditions = {}
+    conditions: Conditions = Field(default_factory=dict)
     # How many items its per-item scores cover. Without any, `reported` is the score.
     attempted: int = 0
     reported: Aggregate | None = None
     # Where one class of targets dominates, each class's recall, the largest class first.
-    classes: dict[str, Aggregate] = {}
-    notices: list[Notice] = []
+    classes: dict[str, Aggregate] = Field(default_factory=dict)
+    notices: list[Notice] = Field(default_factory=list)
     # Stored scores are the reading's. These hold where a person has renamed the metric, or stated another scale.
     stored_as: str | None = None
     power_of_ten: int = 0

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from . import limits
@@ -77,6 +78,8 @@ class ImportOptions:
 
     def within(self, *scopes: str | None) -> Self:
         """The answers that hold in these scopes, the later ones winning."""
+        if not self.scoped:
+            return self
         answers = dict(self.answers)
         for scope in scopes:
             answers |= self.scoped.get(clean_name(scope or ""), {})
@@ -120,7 +123,7 @@ class ImportOptions:
     def under(self, prefix: str) -> dict[str, str]:
         return {key.removeprefix(prefix): value for key, value in self.answers.items() if key.startswith(prefix)}
 
-    @property
+    @cached_property
     def conditions(self) -> Conditions:
         return normalise(
             {key.removeprefix(CONDITION_PREFIX): text for key, text in self.answers.items() if is_condition(key)}

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from .conditions import Conditions
 from .metrics import Aggregate, Bounds, MetricKind
@@ -25,9 +25,9 @@ class MetricReading(BaseModel):
     headed_by_benchmark: bool = False
     # 100 where the numbers were taken for percentages, and so divided. None for counts, and a harness's own numbers.
     scale: int | None = None
-    conditions: Conditions = {}
+    conditions: Conditions = Field(default_factory=dict)
     reported: Aggregate | None = None
-    classes: dict[str, Aggregate] = {}
+    classes: dict[str, Aggregate] = Field(default_factory=dict)
     # What `reported.plus_minus` stands for.
     plus_minus: str | None = None
     # The rest sums up the scores, so that a statement can be checked without loading them.
@@ -37,7 +37,7 @@ class MetricReading(BaseModel):
     # Whether every item scored 0 or `highest`.
     all_or_nothing: bool = False
     checksum: str | None = None
-    notices: list[Notice] = []
+    notices: list[Notice] = Field(default_factory=list)
 
     @property
     def per_item(self) -> bool:
@@ -59,12 +59,12 @@ class RunReading(BaseModel):
     model: str | None = None
     benchmark: str | None = None
     # Which of those two come from the name of a file or sheet, and not from its content.
-    guessed: list[str] = []
+    guessed: list[str] = Field(default_factory=list)
     reported_by: str | None = None
-    conditions: Conditions = {}
-    recorded: dict[str, str] = {}
+    conditions: Conditions = Field(default_factory=dict)
+    recorded: dict[str, str] = Field(default_factory=dict)
     unclassified: dict[str, str] | None = None
-    tags: Tags = {}
+    tags: Tags = Field(default_factory=dict)
     # From a table's columns. `started_at` is a harness's own time.
     series: str | None = None
     step: Step | None = None
@@ -79,12 +79,12 @@ class RunReading(BaseModel):
     # The mean seconds of one attempt.
     latency: float | None = None
 
-    files: list[SourceFile] = []
+    files: list[SourceFile] = Field(default_factory=list)
     # The one sheet of a workbook that was asked for.
     sheet: str | None = None
     harness_run_id: str | None = None
     started_at: datetime | None = None
-    notices: list[Notice] = []
+    notices: list[Notice] = Field(default_factory=list)
 
     def metric(self, name: str) -> MetricReading | None:
         return next((metric for metric in self.metrics if metric.name == name), None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from .conditions import NOT_APPLICABLE, Conditions, ConditionValue
 from .items import ItemScores, ItemSet
@@ -60,11 +60,11 @@ class Run(BaseModel):
     benchmark: str
     # The benchmark as the file named it.
     imported_benchmark: str | None = None
-    conditions: Conditions = {}
+    conditions: Conditions = Field(default_factory=dict)
     # The condition keys that a person stated; the others were read from the file.
-    stated: list[str] = []
+    stated: list[str] = Field(default_factory=list)
     # Shown but never blocking: backend, seeds, batch size, hardware.
-    recorded: dict[str, str] = {}
+    recorded: dict[str, str] = Field(default_factory=dict)
     # The harness's settings that are neither conditions nor known to be harmless. A value may be a secret, so each
     # has only a digest, which must reach no page, export or share. None where no settings were sorted.
     unclassified: dict[str, str] | None = None
@@ -85,26 +85,26 @@ class Run(BaseModel):
     latency: float | None = None
     reported_by: str | None = None
     import_id: str
-    files: list[SourceFile] = []
+    files: list[SourceFile] = Field(default_factory=list)
     harness_run_id: str | None = None
     started_at: datetime | None = None
-    notices: list[Notice] = []
+    notices: list[Notice] = Field(default_factory=list)
     created_at: datetime
     created_by: str | None = None
     archived: bool = False
-    statements: list[StatedCondition] = []
+    statements: list[StatedCondition] = Field(default_factory=list)
     # By metric.
-    spreads: dict[str, StatedSpread] = {}
+    spreads: dict[str, StatedSpread] = Field(default_factory=dict)
     same_as: SameAs | None = None
     # The imported runs whose attempts are this run's repeats.
-    pooled_from: list[str] = []
+    pooled_from: list[str] = Field(default_factory=list)
     # A person's word that the runs with this name came from one unchanged set-up.
     pipeline: str | None = None
     # The training run or nightly build that it is a point of. Without a step, a point goes by `measured_at`.
     series: str | None = None
     step: Step | None = None
 
-    tags: Tags = {}
+    tags: Tags = Field(default_factory=dict)
     note: str = ""
     upload: str | None = None
 

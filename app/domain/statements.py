@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from .conditions import ConditionValue
 from .notices import Notice
@@ -58,12 +58,14 @@ class Statements:
         self._keys: dict[Topic, dict[str, None]] = defaultdict(dict)
         for place, each in enumerate(oldest_first):
             self._keys[each.topic][each.key] = None
-            if each.overrules or not self._latest.get(each.subject, (False,))[0]:
-                self._latest[each.subject] = each.overrules, place, each
+            subject = each.subject
+            if each.overrules or not self._latest.get(subject, (False,))[0]:
+                self._latest[subject] = each.overrules, place, each
 
     def on(self, key: str, metric: str | None = None, topic: Topic = Topic.FIELD) -> Statement | None:
-        found = [entry for scope in {None, metric} if (entry := self._latest.get((topic, key, scope)))]
-        return max(found)[2] if found else None
+        of_all, of_metric = self._latest.get((topic, key, None)), self._latest.get((topic, key, metric))
+        found = max(of_all, of_metric) if of_all and of_metric else of_all or of_metric
+        return found[2] if found else None
 
     def keys(self, topic: Topic) -> list[str]:
         return list(self._keys[topic])
@@ -77,14 +79,14 @@ class RunRecord(BaseModel):
     id: str = ""
     reading: RunReading
     # The oldest first.
-    statements: list[Statement] = []
+    statements: list[Statement] = Field(default_factory=list)
     archived: bool = False
     same_as: SameAs | None = None
-    pooled_from: list[str] = []
+    pooled_from: list[str] = Field(default_factory=list)
     # The ids of the runs that it corrects, or that correct it. As a rule, only one version is in use.
-    versions: list[str] = []
+    versions: list[str] = Field(default_factory=list)
     # On how it stands to other stored runs.
-    notices: list[Notice] = []
+    notices: list[Notice] = Field(default_factory=list)
     # The upload that added it, and the one that it counts as part of: a longer table continues an earlier one.
     upload: str | None = None
     import_id: str

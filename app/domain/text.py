@@ -20,6 +20,8 @@ def storable(text: str) -> str:
 
 def clean_name(text: str) -> str:
     """One line in one Unicode normal form: macOS hands out Korean file names decomposed."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     return " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", storable(text))).split())
 
 

@@ -16,7 +16,7 @@ from .documents import Document, Section, condition_cells, document_of, estimate
 
 @document_of.register
 def suite_document(view: SuiteRanking) -> Document:
-    sections = [_ranking(view), _scores(view, view.rows), *_weights(view), *_resolution(view)]
+    sections = [ranking_section(view), _scores(view, view.rows), *_weights(view), *_resolution(view)]
     return Document(sections, [_row_record(view, row) for row in view.rows])
 
 
@@ -26,7 +26,7 @@ def suite_comparison_document(view: SuiteComparison) -> Document:
     return Document(sections, _comparison_records(view))
 
 
-def _ranking(view: SuiteRanking) -> Section:
+def ranking_section(view: SuiteRanking) -> Section:
     units, calls = view.units, view.cutoff.calls if view.cutoff else {}
     methods = ", ".join(dict.fromkeys(method_name(row.score.method) for row in view.rows))
     header = [_("Rank"), _("Model"), _("Total"), _("{level} interval", level=level_text(view.query.level))]

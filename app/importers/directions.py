@@ -55,6 +55,7 @@ def is_a_way_of_scoring(name: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
+@lru_cache
 def direction_of(name: str) -> Direction:
     """By the last word that names a quantity: `toxic_frac` is a fault, and `error_detection_accuracy` a merit."""
     if known := known_metric(name):

@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+from pydantic_core import from_json
+
 from ..domain import limits
 from ..domain.errors import InputError, TooLarge
 from ..domain.language import _
 
 _DECODER = json.JSONDecoder()
+_BATCH_CHARACTERS = 64 * 1024
 # A byte order mark lands between values when files are concatenated.
 _GAP = re.compile("[ \t\r\n\ufeff]*")
 
@@ -21,14 +24,18 @@ def values_in(stream: TextIO, name: str, size: int) -> Iterator[tuple[int, Any]]
     """
     allowance = size + 1 if size <= limits.JSON_DOCUMENT_BYTES else limits.LINE_BYTES
     # `text` always ends at a line's end, and no JSON token spans lines, so an unfinished value fails at its very end.
-    text, position, line, extended = "", 0, 1, False
+    text, position, line, extended, is_first = "", 0, 1, False, True
     while True:
         start = _GAP.match(text, position).end()  # type: ignore[union-attr]
         line += text.count("\n", position, start)
         if start == len(text):
-            text, position = _rest_of_line(stream, allowance, name, line), 0
+            text, position = "" if is_first else stream.read(_BATCH_CHARACTERS), 0
+            text += _rest_of_line(stream, allowance, name, line + text.count("\n"))
             if not text:
                 return
+            if not is_first and (values := _one_on_each_line(text)):
+                yield from enumerate(values, start=line)
+                text, line = "", line + len(values)
             continue
         try:
             value, position = _DECODER.raw_decode(text, start)
@@ -51,8 +58,18 @@ def values_in(stream: TextIO, name: str, size: int) -> Iterator[tuple[int, Any]]
         if position > len(text) // 2:
             # The text of a large document is let go before its value is worked on.
             text, position = text[position:], 0
-        allowance, extended = limits.LINE_BYTES, False
+        allowance, extended, is_first = limits.LINE_BYTES, False, False
         yield first_line, value
+
+
+def _one_on_each_line(text: str) -> list[Any] | None:
+    """Many short lines are parsed several times as fast together. None if they need reading one by one."""
+    lines = text.removesuffix("\n")
+    try:
+        values: list[Any] = from_json("[" + lines.replace("\n", ",\n") + "]")
+    except ValueError:
+        return None
+    return values if len(values) == lines.count("\n") + 1 else None
 
 
 def _rest_of_line(stream: TextIO, allowance: int, name: str, line: int) -> str:

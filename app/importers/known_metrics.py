@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..domain.metrics import NOT_A_SHARE, UNIT, Bounds, MetricKind
 
@@ -52,6 +53,7 @@ _PASSED = re.compile(
 )
 
 
+@lru_cache
 def known_metric(name: str) -> KnownMetric | None:
     # What follows a comma is an lm-eval filter.
     bare = re.sub(r"[\s-]+", "_", name.partition(",")[0].strip().lower())
@@ -63,6 +65,7 @@ def known_metric(name: str) -> KnownMetric | None:
     return known
 
 
+@lru_cache
 def known_benchmark(name: str) -> KnownMetric | None:
     """For a table that names no metric: `WikiText perplexity` names its own, and some benchmarks are well known."""
     if _RATED.search(name):

@@ -181,6 +181,7 @@ class _MeteredGzip(gzip.GzipFile):
     def __init__(self, file: InputFile) -> None:
         super().__init__(file.location, "rb")
         self._file = file
+        self._is_measured = False
 
     def read(self, size: int | None = -1) -> bytes:
         # `tarfile` reads a header whole, at whatever length it claims.
@@ -190,7 +191,18 @@ class _MeteredGzip(gzip.GzipFile):
         packed: IO[bytes] = self.fileobj  # type: ignore[assignment]
         zips.check_expansion(self._file, packed.tell(), self.tell())
         zips.check_unpacked_size(self._file, self.tell())
+        at_this_rate = self.tell() * self._file.size / max(packed.tell(), 1)
+        if self.tell() > limits.EXPANSION_FREE_BYTES and at_this_rate > limits.UNPACKED_BYTES and not self._is_measured:
+            self._measure()
         return chunk
+
+    def _measure(self) -> None:
+        """Unpacking it into nothing is several times as fast as writing it out right up to the limit."""
+        self._is_measured = True
+        with _MeteredGzip(self._file) as whole:
+            whole._is_measured = True
+            while whole.read(_CHUNK_BYTES):
+                pass
 
 
 def _in_folder(root: Path) -> Iterator[InputFile]:

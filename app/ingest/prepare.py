@@ -181,7 +181,9 @@ def _incoming(
     reading, items = run_reading(parsed, options.for_file(parsed.files[0].name))
     for file in parsed.files:
         options = options.as_typed_for(file.name)
-    options = replace(options, answers={key: it for key, it in options.answers.items() if key not in parsed.own_names})
+    if parsed.own_names:
+        answers = {key: answer for key, answer in options.answers.items() if key not in parsed.own_names}
+        options = replace(options, answers=answers)
     overrides = ImportOptions(scoped=options.scoped).within(f"#{number}")
     options = options.within(parsed.benchmark, f"#{number}")
     statements = [delivery.statement("model", folder, via=Via.FOLDER)] if folder else []

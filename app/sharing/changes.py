@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence, Set
 from datetime import datetime
+from functools import cached_property
 
 from pydantic import BaseModel
 
@@ -10,10 +11,10 @@ from ..domain.runs import Run
 from ..domain.text import digest
 from ..store.database import Transaction
 from ..store.grades import grade_values
-from ..store.runs import get_runs
+from ..store.runs import get_runs, names_on
 from ..store.votes import batches_in_use
 from ..views.view import View
-from .provenance import SharedRun, neighbours
+from .provenance import SharedRun
 
 
 class StoredThen(BaseModel):
@@ -25,6 +26,10 @@ class StoredThen(BaseModel):
     anonymous_ids: list[str] = []
     # Of the human grades or the votes behind the page, if it has any.
     verdicts: str | None = None
+
+    @cached_property
+    def known_ids(self) -> set[str]:
+        return {*self.states, *self.other_ids}
 
 
 class RunChange(BaseModel):
@@ -61,10 +66,9 @@ def changes_since(
     tx: Transaction, shared: Sequence[SharedRun], then: StoredThen, shared_at: datetime
 ) -> list[RunChange]:
     current = get_runs(tx, [run.id for run in shared])
-    known = set(then.other_ids)
     # A renamed run is superseded under either name.
-    others = neighbours(tx, list(current.values()), [run.benchmark for run in shared])
-    later = Counter((run.model, run.benchmark) for run in others if run.id not in known and not run.archived)
+    stored = names_on(tx, {run.benchmark for run in shared} | {run.benchmark for run in current.values()})
+    later = Counter(name for run_id, name in stored.items() if run_id not in then.known_ids)
     changes = []
     for run in shared:
         now = current[run.id]

@@ -72,7 +72,7 @@ def corrections_of(tx: Transaction, share: Share) -> Corrections | None:
     def size_bytes(cached: list[Corrections | None]) -> int:
         return SENTENCES_BYTES + sum(BYTES_PER_ROW * len(each.now.run_ids) for each in cached if each and each.now)
 
-    return tx.cache.through(("corrections", share.token), found, size_bytes)[0]
+    return tx.caches.computed.through(("corrections", share.token), found, size_bytes)[0]
 
 
 def _with_corrected_metrics(data: RunData) -> tuple[RunData, set[MethodChange]]:

@@ -103,7 +103,7 @@ def computed(evidence: Evidence, held: Sequence[RunData]) -> tuple[View, list[Me
 def surplus_of(tx: Transaction, share: Share) -> list[Surplus]:
     if share.facts.format > 1:
         return []
-    return tx.cache.through(
+    return tx.caches.computed.through(
         ("surplus", share.token), lambda: _surplus(share_evidence(tx, share)), lambda _found: SURPLUS_BYTES
     )
 

@@ -74,7 +74,7 @@ def create_share(database: Database, asked: NewShare, author: str | None, seen: 
         with speaking(language):
             titles[language] = view.title
     share = Share(facts=facts, path=asked.path.removeprefix("/api/v1"), page_title=view.title, page_titles=titles)
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         twins = (each for each in newest_shares(tx, RECENT_SHARES, 0) if share.repeats(each))
         if seen is not None and (twin := next(twins, None)):
             return twin

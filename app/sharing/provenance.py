@@ -83,12 +83,12 @@ def named_measurements(inputs: Inputs[Any], view: View) -> list[Measurement]:
     return [held[run_id, metrics[run_id]] for run_id in dict.fromkeys(view.named_run_ids)]
 
 
-def neighbours(tx: Transaction, runs: Sequence[Run], benchmarks: Sequence[str] = ()) -> list[Run]:
-    """Every other run on the benchmarks of these runs and on those named, archived or not."""
+def neighbours(tx: Transaction, runs: Sequence[Run]) -> list[Run]:
+    """Every other run on the benchmarks of these runs, archived or not."""
     ids = {run.id for run in runs}
     return [
         other
-        for benchmark in dict.fromkeys([*(run.benchmark for run in runs), *benchmarks])
+        for benchmark in dict.fromkeys(run.benchmark for run in runs)
         for archived in (False, True)
         for other in find_runs(tx, RunFilter(benchmark=benchmark, archived=archived))
         if other.id not in ids

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..domain.items import Floats, Integers
+from .complete import CompleteRuns, complete_places
 from .corrected_intervals import corrected_tests
 from .correction import Corrected
 from .curves import p_values
@@ -38,17 +39,38 @@ class Pairwise:
 
 
 def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> Pairwise:
-    """`paired` is symmetric and M×M, or M×M×parts for composites. Item samples share one axis, with NaN in the gaps.
+    """`paired` is symmetric and M×M, or M×M×parts for composites. Paired samples share one axis, with NaN in gaps.
 
     Each pair is tested once, with the earlier sample as the base.
     """
-    runs = len(samples)
-    difference, p = np.zeros((runs, runs)), np.full((runs, runs), np.nan)
-    for new, base in _tiles(runs, _tile_size(samples)):
-        gaps, its_p = _tests(samples, new, base, np.asarray(paired)[new, base], inference)
-        difference[new, base], difference[base, new] = gaps, 0.0 - gaps
-        p[new, base] = p[base, new] = its_p
-    return Pairwise(difference, p)
+    runs, paired = len(samples), np.asarray(paired)
+    tests = Pairwise(np.zeros((runs, runs)), np.full((runs, runs), np.nan))
+
+    def enter(new: Integers | slice, base: Integers | slice, gaps: Floats, p: Floats) -> None:
+        tests.difference[new, base], tests.difference.T[new, base] = gaps, 0.0 - gaps
+        tests.p_value[new, base] = tests.p_value.T[new, base] = p
+
+    complete = complete_places(samples)
+    if len(complete) < 2 or not (paired.all() or paired[np.ix_(complete, complete)].all()):
+        complete = complete[:0]
+    else:
+        together = CompleteRuns([samples[place] for place in complete.tolist()], inference)
+        for rows, columns in _tiles(len(complete), TILE):
+            moments = together.differences(rows, columns)
+            p = p_values(moments, inference)
+            if len(complete) == runs:
+                enter(rows, columns, moments.mean, p)
+            else:
+                enter(complete[rows, None], complete[columns], moments.mean, p)
+        np.fill_diagonal(tests.p_value, np.nan)
+    # The others come last, so that few tiles hold any of them.
+    order = np.concatenate([complete, np.setdiff1d(np.arange(runs), complete)])
+    for rows, columns in _tiles(runs, _tile_size(samples), len(complete)) if len(complete) < runs else ():
+        one, other = np.nonzero(np.arange(rows.start, rows.stop)[:, None] > np.arange(columns.start, columns.stop))
+        if len(one):
+            base, new = np.sort([order[rows][one], order[columns][other]], axis=0)
+            enter(new, base, *_tests(samples, new, base, paired[new, base], inference))
+    return tests
 
 
 def chosen_pairs(
@@ -61,6 +83,15 @@ def chosen_pairs(
         some = slice(start, start + size)
         difference[some], p[some] = _tests(samples, new[some], base[some], paired[some], inference)
     return Pairwise(difference, p)
+
+
+def chosen_variances(samples: Sequence[Sample], new: Integers, base: Integers, paired: Flags) -> Floats:
+    """Of the differences that `chosen_pairs` would test."""
+    size = min(CHOSEN_AT_ONCE, _tile_size(samples))
+    batches = (slice(start, start + size) for start in range(0, len(new), size))
+    return np.concatenate(
+        [[], *(_differences(samples, new[each], base[each], paired[each]).variance for each in batches)]
+    )
 
 
 def _tests(
@@ -89,22 +120,23 @@ def _breadth(sample: Sample) -> int:
     return 1
 
 
-def _tiles(runs: int, tile: int) -> Iterator[tuple[Integers, Integers]]:
-    blocks = [np.arange(start, min(start + tile, runs)) for start in range(0, runs, tile)]
-    for position, rows in enumerate(blocks):
-        for columns in blocks[: position + 1]:
-            new, base = np.nonzero(rows[:, None] > columns)
-            if len(new):
-                yield rows[new], columns[base]
+def _tiles(runs: int, tile: int, first_row: int = 0) -> Iterator[tuple[slice, slice]]:
+    """Rows and columns that cover the diagonal and all below it."""
+    for top in range(first_row, runs, tile):
+        bottom = min(top + tile, runs)
+        for left in range(0, bottom, tile):
+            yield slice(top, bottom), slice(left, min(left + tile, bottom))
 
 
 def _differences(samples: Sequence[Sample], new: Integers, base: Integers, paired: Flags) -> Moments:
     """The moments of samples[new[k]] − samples[base[k]] for each k."""
     samples, new, base = _involved(samples, new, base)
+    kinds, is_paired = _kinds(samples), paired.reshape(len(new), -1).any(axis=1)
+    if is_paired.all() and not kinds.any() and (moments := _paired_differences(samples, new, base, paired)):
+        return moments
     sides = Moments.stack([sample.moments for sample in samples])
     result = np.array(np.broadcast_arrays(*independent_difference(sides.take(base), sides.take(new))))
-    kinds = _kinds(samples)
-    pair_kinds = np.where(paired.reshape(len(new), -1).any(axis=1), kinds[new] * len(samples) + kinds[base], -1)
+    pair_kinds = np.where(is_paired, kinds[new] * len(samples) + kinds[base], -1)
     for kind in np.unique(pair_kinds[pair_kinds >= 0]):
         chosen = np.flatnonzero(pair_kinds == kind)
         moments = _paired_differences(*_involved(samples, new[chosen], base[chosen]), paired[chosen])

@@ -21,17 +21,20 @@ _FRACTIONS = np.linspace(0, 1, STEPS + 1)
 
 def is_measured(moments: Moments, inference: Inference) -> Numbers:
     """Whether the variance that the method needs is known."""
-    normal = inference.normal | (moments.design == Design.REPORTED)
+    # NumPy takes long to make sense of an enum.
+    normal = inference.normal | (moments.design == Design.REPORTED.value)
+    if not isinstance(normal, np.ndarray):
+        return np.isfinite(moments.mean + (moments.ordinary if normal else moments.variance))
     return np.isfinite(moments.mean + np.where(normal, moments.ordinary, moments.variance))
 
 
 def p_values(differences: Moments, inference: Inference) -> Numbers:
     """Two-sided, against no difference; NaN where there is no test. Comparisons and rank ranges both come here."""
     fields = Moments(*np.broadcast_arrays(*differences))
-    measured = is_measured(fields, inference)
+    measured = np.broadcast_to(is_measured(differences, inference), fields.mean.shape)
     p = np.full(measured.shape, np.nan)
-    designs = np.full(measured.shape, Design.REPORTED) if inference.normal else fields.design
-    is_guarded = np.isfinite(fields.guard) & (not inference.normal)
+    designs = Design.REPORTED if inference.normal else differences.design
+    is_guarded = np.isfinite(differences.guard) & (not inference.normal)
     tests: list[tuple[Numbers, Callable[[Moments], Numbers]]] = [(is_guarded, guarded.p_value)]
     tests += [(~is_guarded & (designs == design), partial(_p_of_design, design)) for design in Design]
     for applies, test in tests:

@@ -38,13 +38,12 @@ class Reversals:
     too_few_runs: bool
 
 
-def reversals(scores: Floats, judged: Flags, higher_is_better: bool, alpha: float) -> Reversals:
-    """`scores` is runs × items, with NaN in the gaps. Only the `judged` items are tested."""
+def reversals(scores: Floats, totals: Floats, counts: Floats, higher_is_better: bool, alpha: float) -> Reversals:
+    """`scores` is runs × the items to test, with NaN in the gaps. Each run's total and count are of all its items."""
     sign = 1 if higher_is_better else -1
-    totals, counts = sign * np.nansum(scores, axis=1), np.count_nonzero(~np.isnan(scores), axis=1)
-    varied = np.flatnonzero(judged & (np.fmax.reduce(scores, axis=0) > np.fmin.reduce(scores, axis=0)))
+    varied = np.flatnonzero(np.fmax.reduce(scores, axis=0) > np.fmin.reduce(scores, axis=0))
     own = sign * scores[:, varied]
-    strength = np.round((totals[:, None] - own) / np.maximum(counts - 1, 1)[:, None], DECIMALS)
+    strength = np.round((sign * totals[:, None] - own) / np.maximum(counts - 1, 1)[:, None], DECIMALS)
     correlation = _correlations(own, strength)
     negative = np.flatnonzero(np.round(correlation, DECIMALS) < 0)
     p_value, stronger, weaker = np.reshape([_tested(own[:, at], strength[:, at]) for at in negative], (-1, 3)).T
@@ -66,9 +65,10 @@ def reversals(scores: Floats, judged: Flags, higher_is_better: bool, alpha: floa
 @np.errstate(divide="ignore", invalid="ignore")
 def _correlations(own: Floats, strength: Floats) -> Floats:
     """Pearson's, for each column. NaN where strength does not vary or too few runs scored the item."""
-    x, y = (np.nan_to_num(each - np.nanmean(each, axis=0)) for each in (own, strength))
+    scored = ~np.isnan(own)
+    x, y = (np.where(scored, each - each.mean(axis=0, where=scored), 0.0) for each in (own, strength))
     xy, xx, yy = (np.einsum("ij,ij->j", *pair) for pair in ((x, y), (x, x), (y, y)))
-    enough = np.count_nonzero(~np.isnan(own), axis=0) >= FEWEST_RUNS
+    enough = np.count_nonzero(scored, axis=0) >= FEWEST_RUNS
     varies = np.fmax.reduce(strength, axis=0) > np.fmin.reduce(strength, axis=0)
     return np.where(enough & varies, np.clip(xy / np.sqrt(xx * yy), -1, 1), np.nan)
 

@@ -1,6 +1,7 @@
 """How sure to be, and by which family of methods."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from scipy import special
 
@@ -16,11 +17,11 @@ class Inference:
         if not 0 < self.level < 1:
             raise ValueError(f"level must lie between 0 and 1, not {self.level}")
 
-    @property
+    @cached_property
     def alpha(self) -> float:
         # 1 − 0.95 is 0.05000000000000004, which would call a p-value of 0.05 significant.
         return float(f"{1 - self.level:.12g}")
 
-    @property
+    @cached_property
     def z(self) -> float:
         return -float(special.ndtri(self.alpha / 2))

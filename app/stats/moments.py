@@ -56,7 +56,7 @@ class Moments(NamedTuple):
 
     @classmethod
     def stack(cls, several: Sequence["Moments"]) -> Self:
-        if not any(isinstance(field, np.ndarray) and field.ndim for one in several for field in one):
+        if not any(getattr(one.mean, "ndim", 0) or getattr(one.variance, "ndim", 0) for one in several):
             return cls(*np.array(several, dtype=np.float64).T)
         shape = np.broadcast_shapes(*(np.shape(field) for one in several for field in one))
         columns = zip(*several, strict=True)

@@ -47,8 +47,10 @@ def p_value(moments: Moments, padding: Padding) -> Numbers:
     null = np.where(above, -moments.low, moments.high)
     tail = special.betainc(*_beta(room / span, moments, padding), null / span)
     # A tail that underflowed to zero would give p = 0, however few the degrees of freedom.
-    p = np.minimum(1.0, 2 * special.stdtr(moments.df, special.ndtri(np.maximum(tail, 1e-300))))
-    return np.where(moments.mean == 0, 1.0, p)
+    tail = np.maximum(tail, 1e-300)
+    if not np.isinf(moments.df).all():
+        tail = special.stdtr(moments.df, special.ndtri(tail))
+    return np.where(moments.mean == 0, 1.0, np.minimum(1.0, 2 * tail))
 
 
 def _beta(mean: Numbers, moments: Moments, padding: Padding) -> tuple[Numbers, Numbers]:

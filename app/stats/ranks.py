@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..domain.items import Floats
 from ..domain.method_changes import MethodChange, as_in_1_0
-from .all_pairs import Flags, Pairwise
+from .all_pairs import TILE, Flags, Pairwise
 
 # [i, j] is 1 where run i's row shows it better than run j, −1 where worse, and otherwise 0.
 Outcomes = NDArray[np.int8]
@@ -36,16 +36,25 @@ def separations(pairwise: Pairwise, alpha: float, simultaneous: bool = False) ->
     Each row holds at the level by itself, so the matrix need not be symmetric. `simultaneous` makes all of it hold.
     """
     if not simultaneous:
-        return holm(pairwise.p_value) < alpha
+        blocks = np.split(pairwise.p_value, range(TILE, len(pairwise.p_value), TILE))
+        return np.concatenate([_rejected(rows, alpha) for rows in blocks])
     below = np.tri(len(pairwise.p_value), k=-1, dtype=bool)
     separated = np.zeros_like(below)
-    separated[below] = holm(pairwise.p_value[below]) < alpha
+    separated[below] = _rejected(pairwise.p_value[below], alpha)
     return separated | separated.T
 
 
+def _rejected(p: Floats, alpha: float) -> Flags:
+    """As `holm(p) < alpha`, but quicker: every p-value below the first that fails its step."""
+    ordered = np.sort(p, axis=-1)
+    remaining = np.count_nonzero(~np.isnan(p), axis=-1, keepdims=True) - np.arange(p.shape[-1])
+    first_failing = np.min(ordered, axis=-1, keepdims=True, where=ordered * remaining >= alpha, initial=np.inf)
+    return np.asarray(p < first_failing)
+
+
 def outcomes(pairwise: Pairwise, alpha: float, higher_is_better: bool, simultaneous: bool = False) -> Outcomes:
-    lead = np.sign(pairwise.difference if higher_is_better else -pairwise.difference)
-    return np.where(separations(pairwise, alpha, simultaneous), lead, 0).astype(np.int8)
+    lead = (pairwise.difference > 0).astype(np.int8) - (pairwise.difference < 0)
+    return separations(pairwise, alpha, simultaneous) * (lead if higher_is_better else -lead)
 
 
 def rank_ranges(found: Outcomes) -> list[RankRange]:

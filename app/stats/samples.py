@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import TypeVar, cast
 
 import numpy as np
 
 from ..domain.items import Floats, Integers
+from ..domain.lazy import cached_property
 from ..domain.method_changes import MethodChange, as_in_1_0
 from ..domain.metrics import UNIT, Bounds
 from .correction import Corrected
 from .moments import Design, Moments, pooled_subjects, weighted_mean
-from .sums import UNBOUNDED, SumLayout, item_moments, item_sums
+from .sums import UNBOUNDED, SumLayout, Sums, item_moments, item_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +41,19 @@ class ItemSample:
 
     @cached_property
     def moments(self) -> Moments:
+        if self.pass_fail and self.bounds == UNIT and self.clusters is None and self.subjects is None:
+            passes, failures = int(np.count_nonzero(self.means == 1)), int(np.count_nonzero(self.means == 0))
+            if passes + failures:
+                return _counted_moments(passes, passes + failures)
         layout = SumLayout(self.bounds, self.pass_fail, self.clusters, self.subjects)
         return item_moments(item_sums(self.means, layout), layout, *(self.bounds or UNBOUNDED))
+
+
+@lru_cache(maxsize=10_000)
+def _counted_moments(passes: int, n: int) -> Moments:
+    """Of plain pass/fail items. A large page has each count many times."""
+    sums = Sums(*np.array([n, passes / n, passes * (n - passes) / n]))
+    return Moments(*map(np.float64, item_moments(sums, SumLayout(UNIT, True, None, None), *UNIT)))
 
 
 @dataclass(frozen=True)

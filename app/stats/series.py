@@ -1,6 +1,7 @@
 """What the points of one stretch of a curve show: its drops, its best point and its trend.
 
-Every sample has an interval, and they come in the order of their steps. Item samples share one axis.
+Every sample has an interval, and they come in the order of their steps. Paired samples share one axis, and for a
+trend all do.
 """
 
 from collections.abc import Sequence

@@ -6,7 +6,6 @@ from ..domain.baselines import Baseline, BaselineMove
 from ..domain.errors import NotFound
 from ..domain.language import _
 from ..domain.text import clean_name
-from .batching import next_number
 from .database import Transaction
 from .schema import metadata
 
@@ -22,7 +21,7 @@ baseline_moves = Table(
 
 
 def add_move(tx: Transaction, name: str, move: BaselineMove) -> None:
-    row = {"number": next_number(tx, baseline_moves), "name": name, "document": move.model_dump_json()}
+    row = {"number": tx.next_number(baseline_moves), "name": name, "document": move.model_dump_json()}
     tx.connection.execute(insert(baseline_moves), row)
 
 

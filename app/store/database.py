@@ -1,49 +1,27 @@
 """Connections and transactions."""
 
 import sqlite3
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from secrets import token_hex
-from typing import TypeVar
+from threading import Lock
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, select, text, update
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError, TimeoutError
 
 from ..domain.errors import InputError, StorageUnavailable, UserError
 from ..domain.language import _
-from ..domain.limits import MEGABYTE
-from .cache import Cache
 from .migrating import migrate
-from .schema import state
+from .topics import watch
+from .transaction import Caches, Transaction
 
-CACHE_BYTES = 256 * MEGABYTE
+__all__ = ["Database", "Transaction"]
+
 WAIT_FOR_WRITERS_SECONDS = 300
 CONNECT_SECONDS = 5
 # Any number that no other program on the same PostgreSQL database locks.
 WRITERS_LOCK = 0x6576616C
 INSUFFICIENT_PRIVILEGE, NO_SCHEMA, DUPLICATE_TABLE = "42501", "3F000", "42P07"
-
-T = TypeVar("T")
-
-
-@dataclass
-class Transaction:
-    """Passed to the store's functions. Code outside the store uses only `remembered`."""
-
-    connection: Connection
-    cache: Cache
-    writing: bool = False
-
-    @cached_property
-    def revision(self) -> str:
-        return str(self.connection.execute(select(state.c.revision)).scalar_one())
-
-    def remembered(self, key: Hashable, compute: Callable[[], T], size_bytes: Callable[[T], int]) -> T:
-        """Compute once for each state of the data, whichever process changes it."""
-        return compute() if self.writing else self.cache.through((self.revision, key), compute, size_bytes)
 
 
 class Database:
@@ -51,7 +29,9 @@ class Database:
 
     def __init__(self, url: str) -> None:
         self._engine = _engine(_parsed(url))
-        self._cache = Cache(CACHE_BYTES)
+        event.listen(self._engine, "before_execute", watch)
+        self.caches = Caches()
+        self._writers = Lock()
         try:
             with self._begin(writing=True) as connection:
                 migrate(connection)
@@ -65,25 +45,35 @@ class Database:
     def read(self) -> Iterator[Transaction]:
         """One consistent snapshot, which never waits for a writer."""
         with self._begin(writing=False) as connection:
-            yield Transaction(connection, self._cache)
+            yield Transaction(connection, self.caches)
 
     @contextmanager
-    def write(self, *, changes_results: bool = True) -> Iterator[Transaction]:
+    def write(self) -> Iterator[Transaction]:
         """Writers take turns, so looking before inserting is safe. All of it is committed, or none."""
-        with self._begin(writing=True) as connection:
-            yield Transaction(connection, self._cache, writing=True)
-            if changes_results:
-                connection.execute(update(state).values(revision=token_hex(16)))
+        with self._turn_to_write(), self._begin(writing=True) as connection:
+            tx = Transaction(connection, self.caches, writing=True)
+            yield tx
+            tx.topics.store_changes()
 
     @contextmanager
     def trial(self) -> Iterator[Transaction]:
         """A write that is always rolled back."""
-        with self._begin(writing=True) as connection:
-            yield Transaction(connection, self._cache, writing=True)
+        with self._turn_to_write(), self._begin(writing=True) as connection:
+            yield Transaction(connection, self.caches, writing=True)
             connection.rollback()
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """A process's writers queue here. At the database's lock, each would hold a connection that readers need."""
+        if not self._writers.acquire(timeout=WAIT_FOR_WRITERS_SECONDS):
+            raise StorageUnavailable(_explained(TimeoutError()))
+        try:
+            yield
+        finally:
+            self._writers.release()
 
     @contextmanager
     def _begin(self, writing: bool) -> Iterator[Connection]:

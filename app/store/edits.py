@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from sqlalchemy import Column, ForeignKey, Integer, Table, Text, insert, select
 
 from ..domain.runs import Edit
-from .batching import next_number
 from .database import Transaction
 from .schema import metadata
 
@@ -22,7 +21,7 @@ def add_edits(tx: Transaction, made: Sequence[tuple[str, Edit]]) -> None:
     """Each edit comes with its run's id."""
     rows = [
         {"number": number, "run_id": run_id, "document": edit.model_dump_json()}
-        for number, (run_id, edit) in enumerate(made, start=next_number(tx, edits))
+        for number, (run_id, edit) in enumerate(made, start=tx.next_number(edits))
     ]
     if rows:
         tx.connection.execute(insert(edits), rows)

@@ -1,6 +1,6 @@
 """Human grades. As scores are, they are kept under the reading's name and scale for their metric."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -25,10 +25,11 @@ from ..domain.grading_queue import GradingQueue, grading_order
 from ..domain.items import scaled
 from ..domain.metrics import Metric
 from ..domain.runs import Run
-from .batching import batches, next_number
+from .batching import batches
 from .database import Transaction
 from .schema import Moment, metadata
 from .scores import load_items, load_scores
+from .topics import topic
 
 grades = Table(
     "grades",
@@ -56,7 +57,7 @@ def load_grades(tx: Transaction, run: Run, metric: Metric) -> list[Grade]:
     query = select(*(grades.c[name] for name in Grade._fields)).where(*_of(run, metric)).order_by(grades.c.number)
     return [
         Grade(item_id, rater, score and scaled(score, metric.power_of_ten), random, GradeState(state), at)
-        for item_id, rater, score, random, state, at in tx.connection.execute(query)
+        for item_id, rater, score, random, state, at in tx.read_about(_topics(run), query)
     ]
 
 
@@ -65,7 +66,7 @@ def load_queue(tx: Transaction, run: Run, metric_name: str | None) -> tuple[Metr
     metric = gradable_metric(run, metric_name)
     assert run.item_set is not None
     items, means = load_items(tx, run.item_set), load_scores(tx, [run], metric.name)[run.id].means
-    order = tx.cache.through(
+    order = tx.caches.stored.through(
         ("grading order", run.item_set), lambda: grading_order(items.ids), lambda ids: 8 * len(ids)
     )
     unscored = {items.ids[place] for place in np.flatnonzero(np.isnan(means)).tolist()}
@@ -73,14 +74,13 @@ def load_queue(tx: Transaction, run: Run, metric_name: str | None) -> tuple[Metr
     return metric, GradingQueue(scored, load_grades(tx, run, metric), datetime.now(UTC))
 
 
-def graded_run_ids(tx: Transaction, run_ids: Collection[str]) -> set[str]:
-    """Those with a grade on any metric."""
-
-    def load() -> frozenset[str]:
-        query = select(grades.c.run_id).where(grades.c.state == GradeState.GRADED).distinct()
-        return frozenset(tx.connection.execute(query).scalars())
-
-    return set(tx.remembered("graded runs", load, lambda ids: 100 * len(ids)).intersection(run_ids))
+def any_is_graded(tx: Transaction, runs: Sequence[Run]) -> bool:
+    """On any metric."""
+    query = select(grades.c.number).where(grades.c.state == GradeState.GRADED).limit(1)
+    return any(
+        tx.read_about(_topics(*batch), query.where(grades.c.run_id.in_([run.id for run in batch]))).first()
+        for batch in batches(runs)
+    )
 
 
 def grade_values(tx: Transaction, run_ids: Sequence[str]) -> list[tuple[object, ...]]:
@@ -99,21 +99,25 @@ def put_grades(tx: Transaction, run: Run, metric: Metric, given: Sequence[Grade]
     own = {"run_id": run.id, "metric": metric.stored_as or metric.name, "upload_id": upload_id}
     rows = [
         each._asdict() | own | {"number": number, "score": each.score and scaled(each.score, -metric.power_of_ten)}
-        for number, each in enumerate(given, start=next_number(tx, grades))
+        for number, each in enumerate(given, start=tx.next_number(grades))
     ]
     for batch in batches(rows):
-        tx.connection.execute(insert(grades), batch)
+        tx.change_about(_topics(run), insert(grades), batch)
 
 
 def remove_grades(tx: Transaction, run: Run, metric: Metric, items_and_raters: Iterable[tuple[str, str]]) -> None:
     wanted = set(items_and_raters)
     stored = tx.connection.execute(select(grades.c.number, grades.c.item_id, grades.c.rater).where(*_of(run, metric)))
     for batch in batches([number for number, item_id, rater in stored if (item_id, rater) in wanted]):
-        tx.connection.execute(delete(grades).where(grades.c.number.in_(batch)))
+        tx.change_about(_topics(run), delete(grades).where(grades.c.number.in_(batch)))
 
 
 def remove_uploaded_grades(tx: Transaction, upload_id: str) -> None:
     tx.connection.execute(delete(grades).where(grades.c.upload_id == upload_id))
+
+
+def _topics(*runs: Run) -> set[int]:
+    return {topic("grades of", benchmark) for benchmark in {run.benchmark for run in runs}}
 
 
 def _of(run: Run, metric: Metric) -> tuple[ColumnElement[bool], ...]:

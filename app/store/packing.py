@@ -13,6 +13,7 @@ from ..domain.votes import Named, Votes
 
 _COUNT = np.dtype("<u4")
 _SCORE = np.dtype("<f8")
+_ONE = np.ones(1, _COUNT).tobytes()
 
 
 def pack_json(value: object) -> bytes:
@@ -40,8 +41,13 @@ def pack_scores(scores: ItemScores) -> bytes:
 def unpack_scores(packed: bytes) -> ItemScores:
     raw = zstd.decompress(packed)
     items = int(np.frombuffer(raw, _COUNT, count=1)[0])
-    attempts = np.frombuffer(raw, _COUNT, count=items, offset=_COUNT.itemsize).astype(np.int64)
-    return ItemScores(np.frombuffer(raw, _SCORE, offset=(items + 1) * _COUNT.itemsize).astype(np.float64), attempts)
+    attempts = np.frombuffer(raw, _COUNT, count=items, offset=_COUNT.itemsize)
+    values = np.frombuffer(raw, _SCORE, offset=(items + 1) * _COUNT.itemsize).astype(np.float64)
+    return (
+        ItemScores.one_each(values)
+        if raw.startswith(_ONE * items, _COUNT.itemsize)
+        else ItemScores(values, attempts.astype(np.int64))
+    )
 
 
 def pack_votes(votes: Votes) -> bytes:

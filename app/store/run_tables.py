@@ -1,12 +1,13 @@
 """The tables of runs. Each run is two JSON documents, with a column or a table for whatever is searched by."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, String, Table, Text, delete
 
 from .batching import batches
 from .database import Transaction
 from .schema import Moment, metadata
+from .topics import topic
 
 runs = Table(
     "runs",
@@ -68,6 +69,16 @@ uploads = Table(
 )
 
 
+def run_topics(benchmark: str, model: str, series: str | None) -> set[int]:
+    """Every topic that a run and its tags belong to."""
+    return {topic("benchmark", benchmark), topic("model", model), *([topic("series", series)] if series else [])}
+
+
+def benchmark_topics(benchmarks: Iterable[str]) -> set[int]:
+    return {topic("benchmark", name) for name in set(benchmarks)}
+
+
 def delete_for_runs(tx: Transaction, table: Table, run_ids: Collection[str]) -> None:
+    """The caller also changes or deletes those runs, which makes stale whatever rests on these rows."""
     for batch in batches(run_ids):
-        tx.connection.execute(delete(table).where(table.c.run_id.in_(batch)))
+        tx.change_about((), delete(table).where(table.c.run_id.in_(batch)))

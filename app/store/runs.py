@@ -1,14 +1,15 @@
 """Finding, adding and updating runs."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sqlalchemy import (
     ColumnElement,
+    Executable,
+    Result,
     bindparam,
     func,
     insert,
@@ -23,11 +24,13 @@ from ..domain.statements import RunRecord
 from ..domain.tags import NO_TAGS, TagFilter
 from ..domain.text import clean_name, digest, folded, natural_order
 from ..domain.uploads import Outcome
-from .batching import batches, next_number
+from .batching import batches
 from .database import Transaction
-from .run_tables import delete_for_runs, run_files, run_tags, runs, upload_runs
+from .run_tables import benchmark_topics, delete_for_runs, run_files, run_tags, run_topics, runs, upload_runs
+from .topics import any_rows_of, topic
 
-BYTES_PER_RUN = 20_000
+# What a parsed run takes in memory, with its document as the key.
+BYTES_PER_CHARACTER = 8
 
 K = TypeVar("K")
 
@@ -67,16 +70,23 @@ class RunFilter:
         clauses += [runs.c.measured_at >= self.since] if self.since else []
         return clauses + ([runs.c.measured_at < self.until] if self.until else [])
 
+    def read(self, tx: Transaction, query: Executable) -> Result[*tuple[Any, ...]]:
+        """For a query with these clauses. Where they name a series, model or benchmark, it rests on that alone."""
+        for kind, name in (("series", self.series), ("model", self.model), ("benchmark", self.benchmark)):
+            if name is not None:
+                return tx.read_about([topic(kind, clean_name(name))], query)
+        return tx.connection.execute(query)
+
 
 def get_run(tx: Transaction, run_id: str) -> Run:
-    found = _where(tx, runs.c.id == clean_name(run_id))
+    found = [*get_runs(tx, [run_id]).values()]
     if not found:
         raise NotFound(_("There is no run with the id “{id}”.", id=clean_name(run_id)))
     return found[0]
 
 
 def get_runs(tx: Transaction, run_ids: Collection[str]) -> dict[str, Run]:
-    return _among(tx, runs.c.id, [clean_name(run_id) for run_id in run_ids])
+    return _among(tx, runs.c.id, {clean_name(run_id) for run_id in run_ids})
 
 
 def require_runs(tx: Transaction, run_ids: Sequence[str]) -> list[Run]:
@@ -91,6 +101,13 @@ def all_names(tx: Transaction, column: str) -> Sequence[str]:
     return tx.connection.execute(select(runs.c[column]).distinct()).scalars().all()
 
 
+def names_on(tx: Transaction, benchmarks: Collection[str]) -> dict[str, tuple[str, str]]:
+    """The model and benchmark of each run in use, by its id."""
+    query = select(runs.c.id, runs.c.model, runs.c.benchmark).where(*RunFilter().clauses())
+    rows = tx.read_about(benchmark_topics(benchmarks), query.where(runs.c.benchmark.in_(benchmarks)))
+    return {run_id: (model, benchmark) for run_id, model, benchmark in rows}
+
+
 def name_counts(tx: Transaction, column: str, names: Collection[str]) -> dict[str, int]:
     """How many runs in use have each of these names."""
     query = select(runs.c[column], func.count()).where(*RunFilter().clauses()).group_by(runs.c[column])
@@ -100,7 +117,8 @@ def name_counts(tx: Transaction, column: str, names: Collection[str]) -> dict[st
 
 def find_runs(tx: Transaction, wanted: RunFilter) -> list[Run]:
     """In the order they were stored."""
-    return tx.remembered(wanted, lambda: _where(tx, *wanted.clauses()), lambda found: BYTES_PER_RUN * len(found))
+    query = select(runs.c.document).where(*wanted.clauses()).order_by(runs.c.number)
+    return [cached_run(tx, document) for document in wanted.read(tx, query).scalars().all()]
 
 
 def newest_runs(tx: Transaction, wanted: RunFilter, limit: int, before: int | None) -> tuple[list[Run], int | None]:
@@ -110,7 +128,7 @@ def newest_runs(tx: Transaction, wanted: RunFilter, limit: int, before: int | No
         query = query.where(runs.c.number < before)
     rows = tx.connection.execute(query.limit(limit + 1)).all()
     following = rows[limit - 1].number if len(rows) > limit else None
-    return [Run.model_validate_json(row.document) for row in rows[:limit]], following
+    return [cached_run(tx, row.document) for row in rows[:limit]], following
 
 
 def sorted_runs(tx: Transaction, wanted: RunFilter, by: str, descending: bool, limit: int, offset: int) -> list[Run]:
@@ -139,13 +157,13 @@ def common_tags(tx: Transaction, limit: int) -> list[tuple[str, str]]:
 
 
 def count_runs(tx: Transaction, wanted: RunFilter) -> int:
-    return tx.connection.execute(select(func.count()).select_from(runs).where(*wanted.clauses())).scalar_one()
+    return int(wanted.read(tx, select(func.count()).select_from(runs).where(*wanted.clauses())).scalar_one())
 
 
 def benchmark_counts(tx: Transaction, wanted: RunFilter) -> dict[str, int]:
     """Runs for each benchmark, the most recently added to first."""
     query = select(runs.c.benchmark, func.count()).where(*wanted.clauses()).group_by(runs.c.benchmark)
-    return dict(tx.connection.execute(query.order_by(func.max(runs.c.number).desc())).all())
+    return dict(wanted.read(tx, query.order_by(func.max(runs.c.number).desc())).all())
 
 
 def typical_runs(tx: Transaction, benchmarks: Sequence[str], tags: TagFilter) -> list[tuple[Run, int]]:
@@ -160,13 +178,21 @@ def typical_runs(tx: Transaction, benchmarks: Sequence[str], tags: TagFilter) ->
     return [(run, sizes[number]) for number, run in _among(tx, runs.c.number, sizes).items()]
 
 
-def larger_runs(tx: Transaction, benchmark: str, attempted: int, tags: TagFilter) -> list[Run]:
-    """One of each kind that attempted more items. Only those can make a run of this size partial."""
-    larger = select(func.min(runs.c.number)).where(
-        *RunFilter(benchmark, tags=tags).clauses(), runs.c.attempted > attempted
-    )
-    numbers = tx.connection.execute(larger.group_by(runs.c.profile, runs.c.attempted)).scalars().all()
-    return list(_among(tx, runs.c.number, numbers).values())
+def larger_runs(tx: Transaction, than: Iterable[Run], tags: TagFilter) -> defaultdict[str, list[Run]]:
+    """By benchmark, one of each kind that attempted more items than one of these. Only those can make it partial."""
+    sizes = ((run.benchmark, metric.attempted) for run in than for metric in run.metrics if metric.per_item)
+    fewest = dict(sorted(set(sizes), reverse=True))
+    numbers: list[int] = []
+    # One statement for all of them, as building it takes longer than running it.
+    larger = select(func.min(runs.c.number)).where(*RunFilter(tags=tags).clauses())
+    larger = larger.where(runs.c.benchmark == bindparam("name"), runs.c.attempted > bindparam("items"))
+    larger = larger.group_by(runs.c.profile, runs.c.attempted)
+    for name, items in fewest.items():
+        numbers += tx.read_about(benchmark_topics([name]), larger, {"name": name, "items": items}).scalars()
+    found = defaultdict(list)
+    for run in _among(tx, runs.c.number, numbers).values():
+        found[run.benchmark].append(run)
+    return found
 
 
 def recent_models(tx: Transaction, wanted: RunFilter, benchmarks: Collection[str], limit: int) -> list[str]:
@@ -180,19 +206,28 @@ def model_counts(tx: Transaction, wanted: RunFilter, models: Collection[str]) ->
     """How many of these models each benchmark has."""
     # Asked to group by benchmark, SQLite would go through every run by that index.
     query = select(runs.c.model, runs.c.benchmark).where(*wanted.clauses(), runs.c.model.in_(models))
-    return Counter(benchmark for _model, benchmark in tx.connection.execute(query.distinct()))
+    return Counter(benchmark for _model, benchmark in tx.read_about(_model_topics(models), query.distinct()))
 
 
 def runs_of_models(
     tx: Transaction, wanted: RunFilter, models: Collection[str], benchmarks: Collection[str]
 ) -> list[Run]:
     query = select(runs.c.document).where(*wanted.clauses(), runs.c.model.in_(models), runs.c.benchmark.in_(benchmarks))
-    return [cached_run(tx, document) for document in tx.connection.execute(query.order_by(runs.c.number)).scalars()]
+    documents = tx.read_about(_model_topics(models), query.order_by(runs.c.number)).scalars().all()
+    return [cached_run(tx, document) for document in documents]
+
+
+def _model_topics(models: Collection[str]) -> list[int]:
+    return [topic("model", name) for name in models]
 
 
 def cached_run(tx: Transaction, document: str) -> Run:
     """It is shared between requests: after a write, most documents are as they were."""
-    return tx.cache.through(document, partial(Run.model_validate_json, document), lambda _run: BYTES_PER_RUN)
+    run: Run | None = tx.caches.stored.get(document)
+    if run is None:
+        run = Run.model_validate_json(document)
+        tx.caches.stored.put(document, run, BYTES_PER_CHARACTER * len(document))
+    return run
 
 
 def runs_with(tx: Transaction, column: str, values: Collection[str | None]) -> list[Run]:
@@ -237,10 +272,10 @@ def stored_records(tx: Transaction, run_ids: Collection[str]) -> dict[str, RunRe
 def add_runs(tx: Transaction, added: Sequence[tuple[Run, RunRecord | None, RunIdentity]]) -> None:
     rows = [
         {"number": number, "id": run.id, **_columns(run, record), **_digests(identity)}
-        for number, (run, record, identity) in enumerate(added, start=next_number(tx, runs))
+        for number, (run, record, identity) in enumerate(added, start=tx.next_number(runs))
     ]
     if rows:
-        tx.connection.execute(insert(runs), rows)
+        tx.change_about(_topics(run for run, _record, _identity in added), insert(runs), rows)
         _index(tx, [run for run, _record, _identity in added])
 
 
@@ -248,10 +283,16 @@ def update_runs(tx: Transaction, changed: Sequence[tuple[Run, RunRecord, str | N
     """Each comes with the digest of its results. The other digests stay as they first were."""
     rows = [{"run_id": run.id, "results_digest": results, **_columns(run, record)} for run, record, results in changed]
     if rows:
-        tx.connection.execute(update(runs).where(runs.c.id == bindparam("run_id")), rows)
+        after = [run for run, _record, _results in changed]
+        before = get_runs(tx, [run.id for run in after]).values()
+        tx.change_about(_topics([*before, *after]), update(runs).where(runs.c.id == bindparam("run_id")), rows)
         for table in (run_files, run_tags):
-            delete_for_runs(tx, table, [run.id for run, _record, _results in changed])
-        _index(tx, [run for run, _record, _results in changed])
+            delete_for_runs(tx, table, [run.id for run in after])
+        _index(tx, after)
+
+
+def _topics(changed: Iterable[Run]) -> set[int]:
+    return {each for run in changed for each in run_topics(run.benchmark, run.model, run.series)}
 
 
 def _index(tx: Transaction, indexed: Sequence[Run]) -> None:
@@ -260,19 +301,22 @@ def _index(tx: Transaction, indexed: Sequence[Run]) -> None:
     tags = [{"run_id": run.id, "key": key, "value": value} for run in indexed for key, value in run.tags.items()]
     for table, rows in ((run_files, files), (run_tags, tags)):
         if rows:
-            tx.connection.execute(insert(table), rows)
+            tx.change_about((), insert(table), rows)
 
 
 def _where(tx: Transaction, *clauses: ColumnElement[bool]) -> list[Run]:
     documents = tx.connection.execute(select(runs.c.document).where(*clauses).order_by(runs.c.number)).scalars()
-    return [Run.model_validate_json(document) for document in documents]
+    return [cached_run(tx, document) for document in documents.all()]
 
 
 def _among(tx: Transaction, column: ColumnElement[K], values: Collection[K]) -> dict[K, Run]:
+    """By a column that names one run. Only a run that is missing could turn up under another benchmark."""
     found = {}
     for batch in batches(values):
-        for value, document in tx.connection.execute(select(column, runs.c.document).where(column.in_(batch))):
-            found[value] = Run.model_validate_json(document)
+        for value, document in tx.read_about((), select(column, runs.c.document).where(column.in_(batch))).all():
+            found[value] = cached_run(tx, document)
+    tx.topics.note_read(benchmark_topics(run.benchmark for run in found.values()))
+    tx.topics.note_read([any_rows_of(runs)] * (len(found) < len(values)))
     return found
 
 

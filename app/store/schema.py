@@ -27,7 +27,7 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-# One row. Every write replaces the revision, which tells each process that what it has cached is stale.
+# A row for each topic that has changed. A new revision tells every process that what rests on it is stale.
 state = Table(
     "state",
     metadata,

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from sqlalchemy import NullPool, create_engine
 
 from ..domain.runs import RunData, RunIdentity
-from .cache import Cache
-from .database import CACHE_BYTES, Transaction
 from .runs import add_runs
 from .schema import metadata
 from .scores import add_scores
+from .transaction import Caches, Transaction
 
 
 @contextmanager
@@ -18,7 +17,7 @@ def scratch_database(held: Sequence[RunData]) -> Iterator[Transaction]:
     """Its tables are not migrated: Alembic keeps global state, so two requests could not both use it."""
     with create_engine("sqlite://", poolclass=NullPool).connect() as connection:
         metadata.create_all(connection)
-        tx = Transaction(connection, Cache(CACHE_BYTES), writing=True)
+        tx = Transaction(connection, Caches(), writing=True)
         add_runs(
             tx, [(data.run, None, RunIdentity(whole=data.run.id, results=None, content=data.run.id)) for data in held]
         )

@@ -36,14 +36,14 @@ def stored_points(tx: Transaction, wanted: RunFilter, benchmarks: Collection[str
     query = query.where(runs.c.benchmark.in_(benchmarks)) if benchmarks else query
     return [
         StoredPoint(series, model, None if step is None else whole_if_it_can(step), first, last, count)
-        for series, model, step, first, last, count in tx.connection.execute(query.group_by(*columns))
+        for series, model, step, first, last, count in wanted.read(tx, query.group_by(*columns))
     ]
 
 
 def series_runs(tx: Transaction, wanted: RunFilter, benchmarks: Collection[str]) -> list[Run]:
     """The benchmark is checked here: asked for it, SQLite would go through every model's runs by that index."""
     query = select(runs.c.benchmark, runs.c.document).where(*wanted.clauses()).order_by(runs.c.number)
-    return [cached_run(tx, document) for benchmark, document in tx.connection.execute(query) if benchmark in benchmarks]
+    return [cached_run(tx, document) for benchmark, document in wanted.read(tx, query) if benchmark in benchmarks]
 
 
 def models_outside_series(tx: Transaction, wanted: RunFilter, among: Collection[str]) -> set[str]:

@@ -68,7 +68,7 @@ def add_share(tx: Transaction, share: Share, contents: bytes, evidence: bytes) -
         "contents": zstd.compress(contents),
         "evidence": zstd.compress(evidence),
     }
-    tx.connection.execute(insert(shares), row)
+    tx.change_about((), insert(shares), [row])
 
 
 def find_share(tx: Transaction, token: str) -> Share | None:
@@ -158,4 +158,5 @@ def _share(row: Row[Any, Any]) -> Share:
 
 
 def _unpacked(tx: Transaction, column: Column[bytes], share: Share) -> bytes:
-    return zstd.decompress(tx.connection.execute(select(column).where(shares.c.token == share.token)).scalar_one())
+    """It changes only once the link is closed, and so belongs to no topic."""
+    return zstd.decompress(tx.read_about((), select(column).where(shares.c.token == share.token)).scalar_one())

@@ -8,7 +8,6 @@ from ..domain.errors import NotFound
 from ..domain.language import _
 from ..domain.tags import NO_TAGS, TagFilter
 from ..domain.votes import VoteBatch, Votes
-from .batching import next_number
 from .database import Transaction
 from .packing import pack_votes, unpack_votes
 from .schema import metadata
@@ -59,11 +58,11 @@ def load_votes(tx: Transaction, batch: VoteBatch) -> Votes:
         names = [*votes.prompts.names, *votes.voters.names]
         return BYTES_PER_VOTE * len(votes) + BYTES_PER_NAME * len(names) + sum(map(len, names))
 
-    return tx.cache.through(("votes", batch.id), load, size_bytes)
+    return tx.caches.stored.through(("votes", batch.id), load, size_bytes)
 
 
 def add_batch(tx: Transaction, batch: VoteBatch, votes: Votes) -> None:
-    row = {"number": next_number(tx, vote_batches), "id": batch.id, "document": _document(batch)}
+    row = {"number": tx.next_number(vote_batches), "id": batch.id, "document": _document(batch)}
     tx.connection.execute(insert(vote_batches), row | {"packed": pack_votes(votes)})
 
 

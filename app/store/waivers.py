@@ -8,6 +8,7 @@ from ..domain.text import clean_name
 from ..domain.waivers import Waiver
 from .batching import batches
 from .database import Transaction
+from .run_tables import benchmark_topics
 from .schema import metadata
 
 waivers = Table(
@@ -27,14 +28,14 @@ def waivers_by_benchmark(tx: Transaction, benchmarks: Collection[str]) -> dict[s
     found: dict[str, list[Waiver]] = {benchmark: [] for benchmark in benchmarks}
     query = select(waivers.c.benchmark, waivers.c.document).order_by(waivers.c.id)
     for batch in batches(benchmarks):
-        for benchmark, document in tx.connection.execute(query.where(waivers.c.benchmark.in_(batch))):
+        for benchmark, document in tx.read_about(benchmark_topics(batch), query.where(waivers.c.benchmark.in_(batch))):
             found[benchmark].append(Waiver.model_validate_json(document))
     return found
 
 
 def add_waiver(tx: Transaction, benchmark: str, waiver: Waiver) -> None:
     row = {"id": waiver.id, "benchmark": benchmark, "document": waiver.model_dump_json()}
-    tx.connection.execute(insert(waivers), row)
+    tx.change_about(benchmark_topics([benchmark]), insert(waivers), [row])
 
 
 def remove_waiver(tx: Transaction, waiver_id: str) -> bool:

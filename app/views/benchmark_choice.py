@@ -58,8 +58,3 @@ def other_setups_notice(used: Measurement, others: Sequence[Measurement]) -> lis
     )
     shown = [f"{key}={short_value(used.conditions.get(key))}" for key in differing]
     return [OTHER_SETUPS(conditions=differing, used=shown)] if differing else []
-
-
-def suite_state(tx: Transaction, query: BenchmarksQuery) -> str | None:
-    """For a cache's key: editing a suite is no write to results."""
-    return get_suite(tx, query.suite).model_dump_json() if query.suite else None

@@ -1,7 +1,7 @@
 """A view is built in two steps: `load` reads its inputs from the store, and `compute` needs nothing but those."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel
@@ -9,12 +9,12 @@ from pydantic import BaseModel
 from ..analysis.comparability import Group
 from ..analysis.measurements import Measurement
 from ..analysis.queries import Query
-from ..domain.items import ItemScores
 from ..domain.text import digest
+from ..store.cache import Cache
 from ..store.database import Transaction
 from .view import View
 
-BYTES_PER_ROW = 4000
+BYTES_PER_ROW = 3000
 # In a share, in place of an id or a text that its page does not show.
 HIDDEN = "hidden"
 
@@ -44,6 +44,8 @@ class Inputs(Generic[C]):
     context: C
     # Fields of the view that tell of what is not on the page, such as the other metrics. No share has them.
     live: dict[str, Any] = field(default_factory=dict)
+    # For what several pages compute from the same groups.
+    cache: Cache | None = None
 
     @property
     def measurements(self) -> Iterator[Measurement]:
@@ -51,25 +53,7 @@ class Inputs(Generic[C]):
 
     @property
     def fingerprint(self) -> str:
-        """A run's document holds the digests of its items and scores, so it stands for them."""
-        groups = [
-            (
-                group.least_expected,
-                group.offered_waivers,
-                [
-                    (each.run.model_dump_json(exclude_computed_fields=True), each.metric.name, each.metric.bounds)
-                    for each in group.members
-                ],
-            )
-            for group in self.groups
-        ]
-        # Grades are stored apart from their run, and bring notices of their own.
-        grading = [
-            (each.run.id, each.grades is not None and ItemScores.one_each(each.grades).checksum, each.metric.notices)
-            for each in self.measurements
-            if each.is_corrected or each.metric.notices
-        ]
-        return digest(groups, grading, self.context.fingerprint, self.live)
+        return digest([group.fingerprint for group in self.groups], self.context.fingerprint, self.live)
 
 
 def cached(
@@ -78,19 +62,18 @@ def cached(
     load: Callable[[Transaction, Q], Inputs[C]],
     compute: Callable[[Inputs[C], Q], T],
     size_bytes: Callable[[T], int],
-    also_on: Hashable = None,
 ) -> T:
-    """After any write the inputs are loaded again, but the result is computed again only if they have changed.
+    """The inputs are loaded again once something that `load` read has changed, and the result only if they differ.
 
-    `also_on` stands for an input that changes without a write to results. The result is shared between requests, so a
-    caller must not change it.
+    The result is shared between requests, so a caller must not change it.
     """
 
-    def build() -> T:
-        inputs = load(tx, query)
-        return tx.cache.through((query, inputs.fingerprint), lambda: compute(inputs, query), size_bytes)
+    def build() -> tuple[str, T]:
+        inputs = replace(load(tx, query), cache=tx.caches.computed)
+        fingerprint, before = inputs.fingerprint, tx.last_remembered(query)
+        return fingerprint, before[1] if before and before[0] == fingerprint else compute(inputs, query)
 
-    return tx.remembered((query, also_on), build, size_bytes)
+    return tx.remembered(query, build, lambda built: size_bytes(built[1]))[1]
 
 
 def live_view(
@@ -99,9 +82,8 @@ def live_view(
     load: Callable[[Transaction, Q], Inputs[C]],
     compute: Callable[[Inputs[C], Q], V],
     size_bytes: Callable[[V], int] = lambda view: BYTES_PER_ROW * len(view.run_ids),
-    also_on: Hashable = None,
 ) -> V:
     def with_live_fields(inputs: Inputs[C], query: Q) -> V:
         return compute(inputs, query).model_copy(update=inputs.live)
 
-    return cached(tx, query, load, with_live_fields, size_bytes, also_on)
+    return cached(tx, query, load, with_live_fields, size_bytes)

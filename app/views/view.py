@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from functools import cached_property
+from hashlib import sha256
 
 from pydantic import BaseModel
 
 from ..analysis.queries import AnalysisQuery, CorrectionQuery
 from ..domain.runs import SourceFile
-from ..domain.text import digest
 
 
 class View(BaseModel):
@@ -63,7 +63,7 @@ class View(BaseModel):
     @cached_property
     def fingerprint(self) -> str:
         """By which a share knows that it freezes what its author saw."""
-        return digest(self.model_dump_json(exclude_computed_fields=True, exclude={"query"}))[:16]
+        return sha256(self.model_dump_json(exclude_computed_fields=True, exclude={"query"}).encode()).hexdigest()[:16]
 
     @property
     @abstractmethod

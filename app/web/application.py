@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 
@@ -21,6 +22,8 @@ from .sweeping import sweeping
 
 # Upload routes raise this for themselves.
 BODY_BYTES = 4 * limits.MEGABYTE
+# A writer keeps its thread while it waits for its turn, and the default of 40 would then leave readers none.
+THREADS = 1000
 
 
 def create_app(settings: Settings, *, listens_on_network: bool = False) -> FastAPI:
@@ -29,6 +32,7 @@ def create_app(settings: Settings, *, listens_on_network: bool = False) -> FastA
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        current_default_thread_limiter().total_tokens = THREADS
         async with sweeping():
             yield
         database.close()

@@ -1,6 +1,7 @@
 """Templates, and what they may call. They format numbers but never derive them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from sys import getsizeof
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -19,10 +20,13 @@ from ..domain.language import LANGUAGES, _, current_language, translations
 from ..domain.series import step_text
 from ..domain.text import abridged, natural_order
 from ..settings import VERSION, bundled
+from ..store.cache import Cache
 from ..views.report.sides import side_of_model
+from ..views.view import View
 from .assets import STYLESHEETS, asset_version
 from .charts import chart_functions
 from .outcomes import outcome_in, said
+from .paging import Paging
 from .security.access import can_edit, is_admin
 from .security.addresses import is_share_link
 
@@ -54,23 +58,44 @@ def public_url(request: Request, path: str) -> str:
 
 
 def render(request: Request, template: str, status_code: int = 200, /, **context: object) -> HTMLResponse:
+    return page_response(request, rendered(request, template, **context), status_code)
+
+
+def is_fragment(request: Request) -> bool:
+    return request.headers.get("hx-request-type") == "partial"
+
+
+def rendered(request: Request, template: str, /, **context: object) -> str:
     """The whole page, or only what is inside `<main>` where htmx asks for a part."""
-    fragment = request.headers.get("hx-request-type") == "partial"
     shared = {
         "request": request,
-        "fragment": fragment,
+        "fragment": is_fragment(request),
         "live": True,
+        "paged": Paging(request.query_params, lambda pages: url(request, "") + here(request, **pages)),
         "can_edit": can_edit(request),
         "is_admin": is_admin(request),
         "outcome": "" if is_share_link(request) else outcome_in(request),
     }
-    html = templates.get_template(template).render(shared | context)
+    return templates.get_template(template).render(shared | context)
+
+
+def page_response(request: Request, html: str | bytes, status_code: int = 200) -> HTMLResponse:
     headers = {"Vary": "HX-Request-Type, Accept-Language, Cookie", "Cache-Control": "no-cache"}
     return said(request, HTMLResponse(html, status_code, headers))
 
 
 def redirect(request: Request, path: str, /, **params: object) -> RedirectResponse:
     return RedirectResponse(url(request, path, params), 303)
+
+
+def _once(request: Request, view: View, *also_on: Hashable, caller: Callable[[], str]) -> str:
+    """For `{% call once(view) %}` around a page's body, which takes longer to write than the rest of a repeat visit.
+
+    What it encloses may depend on the view, the address, the language, whether the reader can edit, and `also_on`.
+    """
+    reader = url(request, ""), here(request), current_language.get(), can_edit(request)
+    cache: Cache = request.app.state.database.caches.computed
+    return cache.through(("page body", view.query, view.fingerprint, reader, also_on), caller, getsizeof)
 
 
 def _gettext(message: str, /, **fields: object) -> Markup:
@@ -124,6 +149,7 @@ templates.globals.update(
     static=_with_request(_static),
     tag_filter=_with_request(tag_filter),
     here=_with_request(here),
+    once=_with_request(_once),
     language=current_language.get,
     LANGUAGES=LANGUAGES,
     VERSION=VERSION,

@@ -1,8 +1,10 @@
-"""Remove what abandoned uploads have left in the temporary directory, for as long as the server runs."""
+"""Housekeeping for as long as the server runs: abandoned uploads' files, and memory that large requests have freed."""
 
 import asyncio
+import ctypes
 import logging
-from collections.abc import AsyncIterator
+import platform
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from fastapi.concurrency import run_in_threadpool
@@ -11,23 +13,33 @@ from ..domain.errors import StorageUnavailable
 from ..ingest.staging import sweep
 
 SWEEP_SECONDS = 60
+TRIM_SECONDS = 5
 
 
-async def _sweep() -> None:
+def _sweep() -> None:
     try:
-        await run_in_threadpool(sweep)
+        sweep()
     except (OSError, StorageUnavailable) as error:
         logging.getLogger(__name__).warning("Temporary files could not be swept: %s", error)
 
 
+def _trim() -> None:
+    """The GNU allocator keeps freed memory for good wherever anything in use lies above it."""
+    ctypes.CDLL(None).malloc_trim(0)
+
+
+async def _every(seconds: float, work: Callable[[], None]) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        await run_in_threadpool(work)
+
+
 @asynccontextmanager
 async def sweeping() -> AsyncIterator[None]:
-    async def now_and_then() -> None:
-        while True:
-            await asyncio.sleep(SWEEP_SECONDS)
-            await _sweep()
-
-    await _sweep()
-    sweeper = asyncio.create_task(now_and_then())
+    await run_in_threadpool(_sweep)
+    tasks = [asyncio.create_task(_every(SWEEP_SECONDS, _sweep))]
+    if platform.libc_ver()[0] == "glibc":
+        tasks.append(asyncio.create_task(_every(TRIM_SECONDS, _trim)))
     yield
-    sweeper.cancel()
+    for task in tasks:
+        task.cancel()

@@ -3,17 +3,16 @@
 from .charts.figures import Caption, error_bars, figure
 from .rendering import templates
 
-# Compiling every template would add more than a second to the start.
+# Those of the pages of results. Compiling every template would add another half second to the start.
+_PAGES = ("cost", "leaderboard", "matrix", "model", "quality", "report", "series", "suite", "table", "votes")
 _FIRST_TEMPLATES = (
+    *(f"{folder}/{name}.html" for folder in ("pages", "views") for name in _PAGES),
     "base.html",
     "boards/",
     "pages/home.html",
-    "pages/leaderboard.html",
-    "pages/report.html",
-    "pages/table.html",
-    "pages/votes.html",
     "parts/benchmarks.html",
     "parts/comparison/forms.html",
+    "parts/series_chart.html",
     "parts/sides.html",
     "parts/tag_bar.html",
     "parts/actions.html",
@@ -23,10 +22,7 @@ _FIRST_TEMPLATES = (
     "parts/ui.html",
     "shares/form.html",
     "shares/pieces.html",
-    "views/leaderboard.html",
-    "views/report.html",
-    "views/table.html",
-    "views/votes.html",
+    "suites/",
 )
 
 

@@ -12,7 +12,7 @@ from app.stats.discrimination import reversals
 def first_item(own, strength, higher_is_better=True):
     """The p-value of an item beside one other, which sets the runs' strength."""
     scores = np.array([own, strength], dtype=float).T
-    found = reversals(scores, np.array([True, False]), higher_is_better, 0.05)
+    found = reversals(scores[:, :1], scores.sum(axis=1), np.full(len(scores), 2), higher_is_better, 0.05)
     return found.p_value[0] if len(found.places) else None
 
 
@@ -45,5 +45,6 @@ def test_gaps_are_left_out_and_equal_strength_counts_against_a_reversal():
 def test_runs_of_equal_strength_seldom_give_an_item_beyond_chance():
     random = np.random.default_rng(2)
     boards = (random.random((100, 30, 40)) < 0.5).astype(float)
-    alarms = sum(reversals(scores, np.ones(40, dtype=bool), True, 0.05).beyond_chance.any() for scores in boards)
+    found = (reversals(scores, scores.sum(axis=1), np.full(len(scores), 40), True, 0.05) for scores in boards)
+    alarms = sum(each.beyond_chance.any() for each in found)
     assert alarms <= 9

@@ -32,12 +32,12 @@ def test_a_database_from_a_newer_release_is_refused_untouched(blank_database_url
         with database.write() as tx:
             tx.connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
         with database.read() as tx:
-            revision = tx.revision
+            revisions = tx.connection.execute(text("SELECT * FROM state")).all()
         with pytest.raises(InputError, match="newer release"):
             Database(blank_database_url)
         with database.read() as tx:
             assert tx.connection.execute(text("SELECT version_num FROM alembic_version")).scalar_one() == "9999"
-            assert tx.revision == revision
+            assert tx.connection.execute(text("SELECT * FROM state")).all() == revisions
 
 
 def test_the_url_that_hosts_hand_out_is_taken(postgres_url):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict, JsonValue, computed_field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, computed_field
 
 from ..conditions import label_of
 from ..errors import with_options
@@ -24,7 +24,7 @@ class Notice(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     code: str
-    params: dict[str, JsonValue] = {}
+    params: dict[str, JsonValue] = Field(default_factory=dict)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -106,6 +106,8 @@ _LISTED_AT_MOST = 8
 
 def ranked(notices: list[Notice]) -> list[Notice]:
     """Each notice once, the most serious first."""
+    if len(notices) < 2:
+        return [*notices]
     unique = {(notice.code, repr(notice.params)): notice for notice in notices}
     return sorted(unique.values(), key=lambda notice: list(Severity).index(notice.severity))
 

@@ -23,7 +23,7 @@ def load_examples(database: Database, by: str | None = None) -> None:
         # The home page shows the models that were stored last.
         files = files_under([PUBLISHED, *write_tables(Path(folder))])
         import_files(database, files, ImportOptions(), Path(folder), by)
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         suite = find_suite(tx, CONTEST_ID) or _contest(by)
         put_suite(tx, suite.model_copy(update={"archived": False}))
 

@@ -25,6 +25,8 @@ class Delivery:
     at: datetime = field(default_factory=lambda: datetime.now(UTC))
     # The id of an earlier delivery that came from the same source.
     source: str | None = None
+    # An import says the same of thousands of runs.
+    _statements: dict[object, Statement] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def statement(
         self,
@@ -35,9 +37,12 @@ class Delivery:
         overrules: bool = True,
         via: Via = Via.OPTION,
     ) -> Statement:
-        return Statement(
-            topic=topic, key=key, value=value, metric=metric, overrules=overrules, via=via, by=self.by, at=self.at
-        )
+        said = topic, key, repr(value), metric, overrules, via
+        if said not in self._statements:
+            self._statements[said] = Statement(
+                topic=topic, key=key, value=value, metric=metric, overrules=overrules, via=via, by=self.by, at=self.at
+            )
+        return self._statements[said]
 
 
 @dataclass(frozen=True)

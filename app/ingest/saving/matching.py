@@ -75,7 +75,7 @@ def matches(tx: Transaction, arriving: Sequence[Incoming]) -> dict[Incoming, Sto
         (_results, _is_renamed_by_reading),
         (_files, lambda one, other: _is_renamed_by_reading(one, other) and _same_sheet(one, other)),
     ]
-    for keys, test in steps if candidates else ():
+    for keys, test in steps:
         found |= pair_up(_others(arriving, found), _unmatched(candidates, found), keys, test)
     copies = pair_up(_others(arriving, found), _unmatched(candidates, found), name_pairs, _is_copy)
     return found | _copies_to_trust(copies, arriving)
@@ -94,6 +94,8 @@ def pair_up(
     test: Test,
 ) -> dict[Incoming, StoredRun]:
     """Pairs that share a key and pass the test, where neither run has another such partner."""
+    if not stored:
+        return {}
     index: dict[Hashable, list[StoredRun]] = defaultdict(list)
     for each in stored:
         for key in keys(each.record):

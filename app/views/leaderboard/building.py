@@ -32,7 +32,7 @@ def load_leaderboard(tx: Transaction, query: LeaderboardQuery) -> Inputs[BoardCo
 
 
 def compute_leaderboard(inputs: Inputs[BoardContext], query: LeaderboardQuery) -> Leaderboard:
-    groups = [Standing(each, query).view(inputs.groups) for each in inputs.groups]
+    groups = [Standing(each, query, inputs.cache).view(inputs.groups) for each in inputs.groups]
     return Leaderboard(**inputs.context.view_fields(query), metrics=[inputs.context.metric], groups=groups)
 
 
@@ -47,7 +47,7 @@ def load_group(tx: Transaction, query: GroupQuery) -> Inputs[BoardContext]:
 
 def one_group(inputs: Inputs[Any], query: GroupQuery) -> tuple[Standing, dict[str, Any]]:
     """Its standing, and the fields of its `OneGroupView`."""
-    standing = Standing(inputs.groups[0], query)
+    standing = Standing(inputs.groups[0], query, inputs.cache)
     return standing, inputs.context.view_fields(query) | {"group": standing.view()}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from functools import cached_property
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from ...analysis.measurements import Measurement
@@ -125,9 +126,10 @@ def compute_costs(inputs: Inputs[CostContext], query: CostQuery) -> Costs:
         place: point for place, member in enumerate(standing.ranked) if (point := _point(member.run, sizes, against))
     }
     points = dict(sorted(found.items(), key=lambda entry: entry[1].per_item))
+    places, cheapest_first = np.array(list(points), dtype=np.int64), list(points.values())
     for place, point in points.items():
-        outcomes = standing.outcomes[place].tolist()
-        better = next((other for its_place, other in points.items() if outcomes[its_place] < 0), None)
+        is_better = standing.outcomes[place, places] < 0
+        better = cheapest_first[int(is_better.argmax())] if is_better.any() else None
         point.beaten_by = better.run_id if better and better.per_item <= point.per_item else None
     plotted = {point.run_id for point in points.values()}
     missing = [row.name for row in fields["group"].rows if row.run_id not in plotted]

@@ -15,18 +15,17 @@ from ..inputs import BYTES_PER_ROW, Inputs, live_view
 from .boards import BoardContext
 from .building import load_group, one_group
 from .query import GroupQuery
+from .standings import MATRIX_RUNS
 from .view import OneGroupView
 
-# The cells grow with the square of the runs, so only the best of a larger group are laid out.
-MOST_RUNS = 500
 BLOCK = 50
 BYTES_PER_CELL = 80
 _VERDICTS = {1: Verdict.BETTER, 0: Verdict.UNRESOLVED, -1: Verdict.WORSE}
 
 
 class MatrixQuery(GroupQuery):
-    rows: int = Field(1, ge=1, le=MOST_RUNS // BLOCK, description="The block of 50 rows that the page shows.")
-    columns: int = Field(1, ge=1, le=MOST_RUNS // BLOCK, description="The block of 50 columns that the page shows.")
+    rows: int = Field(1, ge=1, le=MATRIX_RUNS // BLOCK, description="The block of 50 rows that the page shows.")
+    columns: int = Field(1, ge=1, le=MATRIX_RUNS // BLOCK, description="The block of 50 columns that the page shows.")
 
 
 class MatrixRow(BaseModel):
@@ -99,15 +98,16 @@ def compute_matrix(inputs: Inputs[BoardContext], query: MatrixQuery) -> Matrix:
     count = len(standing.ranked)
     if count < 2:
         return Matrix(**fields, rows=[], pairs=0, separated_pairs=0)
-    outcomes, tests = standing.outcomes, standing.tests
+    outcomes, tests = standing.outcomes, standing.tests.of_the_best
     rows = [
-        MatrixRow(
+        # Validating would copy a quarter of a million cells.
+        MatrixRow.model_construct(
             run_id=member.run.id,
-            verdicts=[_VERDICTS[outcome] for outcome in outcomes[place, :MOST_RUNS].tolist()],
-            differences=_known(tests.difference[place, :MOST_RUNS]),
-            p_values=_known(tests.p_value[place, :MOST_RUNS]),
+            verdicts=[_VERDICTS[outcome] for outcome in outcomes[place, :MATRIX_RUNS].tolist()],
+            differences=_known(tests.difference[place]),
+            p_values=_known(tests.p_value[place]),
         )
-        for place, member in enumerate(standing.ranked[:MOST_RUNS])
+        for place, member in enumerate(standing.ranked[:MATRIX_RUNS])
     ]
     for place, row in enumerate(rows):
         row.verdicts[place] = row.differences[place] = None
@@ -116,4 +116,7 @@ def compute_matrix(inputs: Inputs[BoardContext], query: MatrixQuery) -> Matrix:
 
 
 def _known(values: Floats) -> list[float | None]:
-    return [None if math.isnan(value) else value for value in values.tolist()]
+    known: list[float | None] = values.tolist()
+    for place in np.flatnonzero(np.isnan(values)).tolist():
+        known[place] = None
+    return known

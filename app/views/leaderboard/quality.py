@@ -9,9 +9,10 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ...domain import limits
-from ...domain.items import SUBJECT, Floats, Integers, ItemSet
+from ...domain.items import SUBJECT, Integers, ItemSet
 from ...domain.language import N_, _
 from ...stats import Experiment
+from ...stats.all_pairs import chosen_variances
 from ...stats.discrimination import Reversals, reversals
 from ...stats.power import POWER
 from ...store.database import Transaction
@@ -232,7 +233,7 @@ def _without_items(inputs: Inputs[BoardContext], query: QualityQuery) -> tuple[Q
         **fields,
         detectable_difference=_detectable(standing),
         adjacent_pairs=pairs,
-        separated_alone=int(np.count_nonzero(standing.tests.p_value.diagonal(1) < query.inference.alpha)),
+        separated_alone=int(np.count_nonzero(standing.tests.neighbours_p < query.inference.alpha)),
         separated_in_ranking=int(np.count_nonzero(standing.outcomes.diagonal(1) * standing.outcomes.diagonal(-1))),
         counts=findings.counts if findings else None,
     )
@@ -240,38 +241,39 @@ def _without_items(inputs: Inputs[BoardContext], query: QualityQuery) -> tuple[Q
 
 
 def _detectable(standing: Standing) -> float | None:
-    aligned = standing.aligned
-    neighbours = (
-        Experiment.of(aligned.samples[place], aligned.samples[place - 1], bool(aligned.paired[place, place - 1]))
-        for place in range(1, len(standing.ranked))
-    )
-    by_error = sorted(filter(None, neighbours), key=lambda each: each.stderr)
-    middle = by_error[(len(by_error) - 1) // 2 : len(by_error) // 2 + 1]
+    samples, paired = standing.aligned.pairable_samples, standing.aligned.paired
+    below = np.arange(1, len(samples))
+    variances = chosen_variances(samples, below - 1, below, paired[below, below - 1])
+    by_error = below[np.argsort(variances, kind="stable")][np.sort(variances) > 0].tolist()
+    places = by_error[(len(by_error) - 1) // 2 : len(by_error) // 2 + 1]
+    middle = filter(None, (Experiment.of(samples[at], samples[at - 1], bool(paired[at, at - 1])) for at in places))
     gaps = list(filter(None, (each.detectable_difference(standing.query.inference) for each in middle)))
     return median(gaps) if gaps else None
 
 
 def _findings(standing: Standing) -> _Findings | None:
-    per_item = {place: member for place, member in enumerate(standing.ranked) if member.scores is not None}
+    aligned = standing.aligned
+    per_item = {place: member.scores for place, member in enumerate(standing.ranked) if member.scores is not None}
     if len(per_item) < 2:
         return None
-    runs = [member.run for member in per_item.values()]
-    scores: Floats = np.array([standing.aligned.means[place] for place in per_item])
-    present = ~np.isnan(scores)
-    scored_by = present.sum(axis=0)
-    judged = scored_by >= max(2, len(runs) / 2)
-    found = reversals(scores, judged, standing.sign > 0, standing.query.inference.alpha)
-    places = {ItemKind.REVERSED: found.places}
+    runs = [standing.ranked[place].run for place in per_item]
+    scored_by, best_runs = np.zeros((2, len(aligned.items)), dtype=np.int64)
+    for number, place in reversed(list(enumerate(per_item))):
+        scored_by[aligned.scored_places[place]] += 1
+        best_runs[aligned.scored_places[place]] = number
+    is_judged = scored_by >= max(2, len(runs) / 2)
+    judged, scores = np.flatnonzero(is_judged), aligned.means_at(is_judged)[list(per_item)]
+    totals, sizes = np.array([(np.nansum(each.means), each.scored) for each in per_item.values()]).T
+    found = reversals(scores, totals, sizes, standing.sign > 0, standing.query.inference.alpha)
+    places = {ItemKind.REVERSED: judged[found.places]}
     if bounds := standing.ranked[0].metric.bounds:
         for kind, bound in zip((ItemKind.NOBODY, ItemKind.EVERYONE), bounds[:: standing.sign], strict=True):
-            places[kind] = np.flatnonzero(judged & ((scores == bound) | ~present).all(axis=0))
+            places[kind] = judged[((scores == bound) | np.isnan(scores)).all(axis=0)]
     counts = ItemCounts(
         runs=len(runs),
-        items=int(judged.sum()),
+        items=len(judged),
         by_kind={kind: len(its) for kind, its in places.items()},
         beyond_chance=int(found.beyond_chance.sum()),
         too_few_runs=found.too_few_runs and not found.beyond_chance.any(),
     )
-    return _Findings(
-        counts, standing.aligned.items, places, scored_by, [run.id for run in runs], present.argmax(axis=0), found
-    )
+    return _Findings(counts, aligned.items, places, scored_by, [run.id for run in runs], best_runs, found)

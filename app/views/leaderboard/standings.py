@@ -1,11 +1,11 @@
 """One group's runs in order, with the tests that its ranks, its matrix and every other page come from."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import compress
 from itertools import pairwise as adjacent
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,9 @@ from ...analysis.scores import ScoredRun, scored_run, small_sample_notices
 from ...analysis.sentences import step_mark
 from ...analysis.statuses import Status
 from ...domain.conditions import value_text
+from ...domain.items import Floats
 from ...domain.language import SOURCE_LANGUAGE, speaking
+from ...domain.lazy import cached_property
 from ...domain.notices import Notice, ranked
 from ...domain.notices.comparing import PROTOCOL_UNSTATED
 from ...domain.notices.judging import CORRECTION_CHANGES_RANKS
@@ -27,14 +29,35 @@ from ...domain.notices.ranking import NOT_REWEIGHTED
 from ...domain.runs import Run
 from ...domain.units import Units
 from ...stats import Pairwise, RankRange, level_with_first, outcomes, pairwise, rank_ranges
+from ...store.cache import Cache
+from ..inputs import BYTES_PER_ROW
 from .groups import GroupView, Row
 from .query import LeaderboardQuery
+
+# The cells grow with the square of the runs, so only those of the best are kept, and laid out.
+MATRIX_RUNS = 500
+
+T = TypeVar("T")
+
+
+class GroupTests(NamedTuple):
+    # [i, j] is 1 where run i's row shows it better than run j, −1 where worse, and otherwise 0.
+    outcomes: NDArray[np.int8]
+    of_the_best: Pairwise
+    # Of each run against the next.
+    neighbours_p: Floats
+
+    @property
+    def size_bytes(self) -> int:
+        return self.outcomes.nbytes + 2 * self.of_the_best.p_value.nbytes
 
 
 @dataclass(frozen=True, eq=False)
 class Standing:
     group: Group
     query: LeaderboardQuery
+    # Where the pages of one group find each other's scores and tests.
+    cache: Cache | None = None
 
     @property
     def sign(self) -> int:
@@ -43,7 +66,12 @@ class Standing:
     @cached_property
     def scored(self) -> dict[Measurement, ScoredRun]:
         """The best score first."""
-        scored = {member: scored_run(its, self.query.inference) for member, its in self._in_scope.items()}
+        runs = self._shared(
+            "scores",
+            lambda: [scored_run(each, self.query.inference) for each in self._in_scope.values()],
+            lambda runs: BYTES_PER_ROW * len(runs),
+        )
+        scored = dict(zip(self.group.members, runs, strict=True))
 
         def place(member: Measurement) -> tuple[float, str, str]:
             # Equal means of different items can differ in their last bits.
@@ -62,13 +90,12 @@ class Standing:
         return Alignment([self._in_scope[member] for member in self.ranked])
 
     @cached_property
-    def tests(self) -> Pairwise:
-        return self._tests(self.aligned)
+    def tests(self) -> GroupTests:
+        return self._shared("tests", lambda: self._tests(self.aligned), lambda tests: tests.size_bytes)
 
-    @cached_property
+    @property
     def outcomes(self) -> NDArray[np.int8]:
-        """[i, j] is 1 where run i's row shows it better than run j, −1 where worse, and otherwise 0."""
-        return self._outcomes(self.tests)
+        return self.tests.outcomes
 
     @cached_property
     def doubts(self) -> list[Notice]:
@@ -79,8 +106,11 @@ class Standing:
         runs = self.aligned.measurements
         if self.query.errors_fail or len(runs) < 2 or not any(each.errors for each in runs):
             return self.group.doubts
-        as_failures = self._outcomes(self._tests(Alignment(with_errors_failed(runs))))
-        return self.group.doubts + errors_decide(not np.array_equal(as_failures, self.outcomes))
+
+        def ranks_change() -> bool:
+            return not np.array_equal(self._tests(Alignment(with_errors_failed(runs))).outcomes, self.outcomes)
+
+        return self.group.doubts + errors_decide(self._shared("errors decide", ranks_change, lambda _flag: 0))
 
     @property
     def status(self) -> Status:
@@ -92,7 +122,7 @@ class Standing:
         members = self.group.members
         if not members[0].is_corrected:
             return None
-        return Standing(replace(self.group, members=[each.as_judged for each in members]), self.query)
+        return Standing(replace(self.group, members=[each.as_judged for each in members]), self.query, self.cache)
 
     @cached_property
     def ranks(self) -> dict[str, RankRange]:
@@ -111,19 +141,29 @@ class Standing:
         these_items = self.query.these_items
         return {each: replace(each, these_items=True) if these_items else each for each in self.group.members}
 
-    def _tests(self, aligned: Alignment) -> Pairwise:
+    def _shared(self, name: str, compute: Callable[[], T], size_bytes: Callable[[T], int]) -> T:
+        if self.cache is None:
+            return compute()
+        # The group stands for these two, whether the address names them or not.
+        options = self.query.board.model_copy(update={"benchmark": None, "metric": None})
+        return self.cache.through((name, self.group.fingerprint, options), compute, size_bytes)
+
+    def _tests(self, aligned: Alignment) -> GroupTests:
         if len(self.ranked) < 2:
-            shape = (len(self.ranked),) * 2
-            return Pairwise(np.zeros(shape), np.full(shape, np.nan))
-        tests = pairwise(aligned.samples, aligned.paired, self.query.inference)
+            tests = Pairwise(np.zeros((len(self.ranked),) * 2), np.full((len(self.ranked),) * 2, np.nan))
+        else:
+            tests = pairwise(aligned.pairable_samples, aligned.paired, self.query.inference)
         if self.query.these_items:
             # Each score is on its run's own items, so only runs with the same ones can be told apart.
-            kinds = np.unique(np.isnan(aligned.means), axis=0, return_inverse=True)[1].ravel()
+            codes: dict[bytes, int] = {}
+            kinds = np.array([codes.setdefault(each.tobytes(), len(codes)) for each in aligned.scored_places])
             tests.p_value[kinds[:, None] != kinds] = np.nan
-        return tests
-
-    def _outcomes(self, tests: Pairwise) -> NDArray[np.int8]:
-        return outcomes(tests, self.query.inference.alpha, self.sign > 0, self.query.simultaneous)
+        best = slice(MATRIX_RUNS), slice(MATRIX_RUNS)
+        return GroupTests(
+            outcomes(tests, self.query.inference.alpha, self.sign > 0, self.query.simultaneous),
+            Pairwise(tests.difference[best].copy(), tests.p_value[best].copy()),
+            tests.p_value.diagonal(1).copy(),
+        )
 
     @cached_property
     def level_with_leader(self) -> list[Measurement]:
@@ -153,7 +193,7 @@ class Standing:
     def _rows(self) -> list[Row]:
         marks = _marks(self.group)
         rows = {
-            member: Row(**dict(run), mark=marks.get(member), cost=member.run.cost, tokens=member.run.tokens)
+            member: Row(**vars(run), mark=marks.get(member), cost=member.run.cost, tokens=member.run.tokens)
             for member, run in self.scored.items()
         }
         expected = self.group.expected_items

@@ -20,7 +20,6 @@ from ...domain.notices.comparing import UNKNOWN_CONDITIONS
 from ...domain.units import Units
 from ...stats import Inference, Verdict, estimate
 from ...store.database import Transaction
-from ..benchmark_choice import suite_state
 from ..comparison.mixes import mix, mix_notice
 from ..comparison.slices import slice_labels
 from ..inputs import Inputs, live_view
@@ -41,7 +40,7 @@ class _Beside(NamedTuple):
 
 
 def report(tx: Transaction, query: ReportQuery) -> Report:
-    return live_view(tx, query, load_report, compute_report, also_on=suite_state(tx, query))
+    return live_view(tx, query, load_report, compute_report)
 
 
 def compute_report(inputs: Inputs[ReportContext], query: ReportQuery) -> Report:

@@ -1,6 +1,5 @@
 """Which two runs stand for each benchmark: the newest complete ones that may be compared, and never the best."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, product, takewhile
@@ -10,7 +9,7 @@ from pydantic import BaseModel
 from ...analysis.comparability import Group, WholeRuns, assess, group_key, partial_notice
 from ...analysis.expenses import ExpensePair, expenses_of, stored_mean
 from ...analysis.grades import corrected, have_grades
-from ...analysis.measurements import Measurement, measure, measure_or_headline
+from ...analysis.measurements import Measurement, measure_each, measure_or_headline
 from ...analysis.pairs import Sides, compared_metrics, cut_sides
 from ...analysis.pass_at_k import metric_named, offered_passes
 from ...domain.errors import InputError, NotFound
@@ -72,11 +71,12 @@ def load_report(tx: Transaction, query: ReportQuery) -> Inputs[ReportContext]:
     candidates = {name: _candidates(*of_sides[name]) for name in benchmarks}
     metrics = with_metrics_for_all(metrics, {name: [*chain(*both)] for name, both in candidates.items()}, query)
     _fetch_likely_scores(tx, [runs[0] for both in candidates.values() for runs in both if runs], metrics)
+    peers = larger_runs(tx, (run for both in candidates.values() if all(both) for run in chain(*both)), query.tags)
     groups, rows = [], []
     for name, (of_base, of_new) in candidates.items():
         waivers = query.waivers + saved[name]
         if of_base and of_new:
-            sides = _newest_comparable(tx, of_base, of_new, metrics.get(name), saved[name], query)
+            sides = _newest_comparable(tx, of_base, of_new, metrics.get(name), saved[name], peers[name], query)
             groups += [Group([each], waivers) for each in (sides.base, sides.new)]
             row = _compared_row(tx, sides, of_base[0], of_new[0])
             row.notices += _other_setups(sides, of_base, of_new, query)
@@ -103,12 +103,10 @@ def _candidates(of_base: Sequence[Run], of_new: Sequence[Run]) -> tuple[list[Run
 
 
 def _fetch_likely_scores(tx: Transaction, runs: Sequence[Run], metrics: dict[str, str]) -> None:
-    """Into the cache, with one query for each metric rather than one for each run."""
-    by_metric = defaultdict(list)
-    for run in runs:
-        by_metric[metrics.get(run.benchmark, run.headline.name)].append(run)
-    for name, its in by_metric.items():
-        measure(tx, its, name)
+    """Into the cache, with one query rather than one for each run."""
+    measure_each(
+        tx, [(run, its) for run in runs if (its := metric_named(run, metrics.get(run.benchmark, run.headline.name)))]
+    )
 
 
 def _newest_comparable(
@@ -117,11 +115,9 @@ def _newest_comparable(
     of_new: Sequence[Run],
     metric: str | None,
     saved: Sequence[Waiver],
+    peers: Sequence[Run],
     query: ReportQuery,
 ) -> Sides:
-    sizes = [each.attempted for run in (*of_base, *of_new) for each in run.metrics if each.per_item]
-    peers = larger_runs(tx, of_base[0].benchmark, min(sizes), query.tags) if sizes else []
-
     def sides_of(base: Run, new: Run) -> Sides:
         metrics = compared_metrics(base, new, metric)
         one, other = (

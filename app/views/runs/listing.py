@@ -67,7 +67,7 @@ class RunPage(BaseModel):
     following: dict[str, int] | None
 
 
-def run_page(tx: Transaction, query: RunListQuery) -> RunPage:
+def run_page(tx: Transaction, query: RunListQuery, most_metrics: int | None = None) -> RunPage:
     """In the default order, a run stored meanwhile shifts no later page."""
     total = count_runs(tx, query.wanted)
     if query.sort:
@@ -78,7 +78,7 @@ def run_page(tx: Transaction, query: RunListQuery) -> RunPage:
     else:
         runs, before = newest_runs(tx, query.wanted, query.limit, query.before)
         following = {"before": before} if before else None
-    return RunPage(runs=summarise(tx, runs), total=total, following=following)
+    return RunPage(runs=summarise(tx, runs, most_metrics), total=total, following=following)
 
 
 def benchmark_names(tx: Transaction, archived: bool, tags: TagFilter) -> list[str]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice, repeat
 
 from pydantic import BaseModel
 
-from ...analysis.measurements import measure
+from ...analysis.measurements import measure_each
 from ...analysis.scores import Counts, ScoredRun, scored_run
 from ...domain.conditions import CORE_KEYS, KINDS, ConditionValue
 from ...domain.estimates import Estimate
@@ -47,22 +48,16 @@ class RunSummary(BaseModel):
     upload: str | None = None
 
 
-def summarise(tx: Transaction, runs: Sequence[Run], inference: Inference | None = None) -> list[RunSummary]:
-    having: dict[str, list[Run]] = {}
-    for run in runs:
-        for metric in run.metrics:
-            having.setdefault(metric.name, []).append(run)
-    scored = {
-        (each.run.id, name): scored_run(each, inference or Inference())
-        for name, its_runs in having.items()
-        for each in measure(tx, its_runs, name)
-    }
-    return [summary_of(run, [scored[run.id, metric.name] for metric in run.metrics]) for run in runs]
+def summarise(tx: Transaction, runs: Sequence[Run], most_metrics: int | None = None) -> list[RunSummary]:
+    measured = measure_each(tx, [(run, metric) for run in runs for metric in run.metrics[:most_metrics]])
+    scored = map(scored_run, measured, repeat(Inference()))
+    return [summary_of(run, list(islice(scored, len(run.metrics[:most_metrics])))) for run in runs]
 
 
 def summary_of(run: Run, scored: Sequence[ScoredRun]) -> RunSummary:
-    """`scored` has one entry for each of the run's metrics."""
-    by_name = {metric.name: each for metric, each in zip(run.metrics, scored, strict=True)}
+    """`scored` has one entry for each of the run's metrics, or of its first ones."""
+    metrics = run.metrics[: len(scored)]
+    by_name = {metric.name: each for metric, each in zip(metrics, scored, strict=True)}
     other_notices = [notice for metric in run.metrics[1:] for notice in metric.notices]
     return RunSummary(
         id=run.id,
@@ -72,7 +67,7 @@ def summary_of(run: Run, scored: Sequence[ScoredRun]) -> RunSummary:
         unknown=[key for key in CORE_KEYS if key not in run.conditions],
         metrics={name: each.score for name, each in by_name.items()},
         counts={name: each.counts for name, each in by_name.items()},
-        units={metric.name: Units.of(metric) for metric in run.metrics},
+        units={metric.name: Units.of(metric) for metric in metrics},
         notices=ranked(scored[0].notices + other_notices),
         reported_by=run.reported_by,
         measured_at=run.measured_at,

@@ -129,7 +129,7 @@ def compute_sensitivity(inputs: Inputs[SensitivityContext], query: SensitivityQu
         if notice := partial_notice(alone.members[0], alone.expected_items):
             view.partial_run_ids.append(alone.members[0].run.id)
             view.notices.append(notice)
-    if standings := [Standing(group, query) for group in inputs.groups[: inputs.context.setups]]:
+    if standings := [Standing(group, query, inputs.cache) for group in inputs.groups[: inputs.context.setups]]:
         view.effects = effects(standings)
         view.status = view.effects.status
         _follow_order(view, view.effects, standings)

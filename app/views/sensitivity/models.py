@@ -6,7 +6,7 @@ from itertools import groupby
 from pydantic import Field
 
 from ...analysis.comparability import Group, most_items, partial_notice
-from ...analysis.measurements import measure
+from ...analysis.measurements import measure_each
 from ...analysis.queries import AnalysisQuery, Name
 from ...analysis.scores import ScoredRun, scored_run
 from ...analysis.statuses import Status, weakest
@@ -16,8 +16,8 @@ from ...domain.language import _, ngettext
 from ...domain.runs import Run
 from ...domain.units import Units
 from ...store.database import Transaction
-from ...store.runs import RunFilter, find_runs
-from ...store.waivers import saved_waivers
+from ...store.runs import RunFilter, find_runs, larger_runs
+from ...store.waivers import waivers_by_benchmark
 from ..inputs import Context, Inputs, live_view
 from ..leaderboard.boards import benchmark_runs, groups_of, metric_names
 from ..leaderboard.query import LeaderboardQuery
@@ -95,7 +95,7 @@ def load_model(tx: Transaction, query: ModelQuery) -> Inputs[ModelContext]:
         by_benchmark.setdefault(run.benchmark, []).append(run)
     if not by_benchmark:
         raise NotFound(_("No run of the model “{name}” is stored.", name=query.name))
-    own = [_alone(tx, run, query) for runs in by_benchmark.values() for run in runs]
+    own = _each_alone(tx, by_benchmark, query)
     setups = [group for runs in by_benchmark.values() for group in _setups(tx, runs, query)]
     return Inputs(own + setups, ModelContext(runs=len(own)))
 
@@ -103,7 +103,8 @@ def load_model(tx: Transaction, query: ModelQuery) -> Inputs[ModelContext]:
 def compute_model(inputs: Inputs[ModelContext], query: ModelQuery) -> ModelView:
     ranking = LeaderboardQuery.model_validate(query.model_dump(exclude={"name"}))
     setups = groupby(inputs.groups[inputs.context.runs :], lambda group: group.members[0].run.benchmark)
-    found = [effects([Standing(group, ranking) for group in groups], query.name) for _benchmark, groups in setups]
+    standings = ([Standing(group, ranking, inputs.cache) for group in groups] for _benchmark, groups in setups)
+    found = [effects(its, query.name) for its in standings]
     return ModelView(
         name=query.name,
         query=query,
@@ -121,10 +122,16 @@ def _setups(tx: Transaction, runs: Sequence[Run], query: ModelQuery) -> list[Gro
     return linked(groups_of(tx, benchmark_runs(tx, runs[0].benchmark, query.tags), metric, query), query.name)
 
 
-def _alone(tx: Transaction, run: Run, query: ModelQuery) -> Group:
-    measured = measure(tx, [run], run.headline.name, query.errors_fail)
-    waivers = query.waivers + saved_waivers(tx, run.benchmark)
-    return Group(measured, waivers, most_items(measured, benchmark_runs(tx, run.benchmark, query.tags), waivers))
+def _each_alone(tx: Transaction, by_benchmark: dict[str, list[Run]], query: ModelQuery) -> list[Group]:
+    """A run is partial by the largest that was measured like it, which may be another model's."""
+    saved = waivers_by_benchmark(tx, by_benchmark)
+    runs = [run for its in by_benchmark.values() for run in its]
+    peers = larger_runs(tx, runs, query.tags)
+    groups = []
+    for each in measure_each(tx, [(run, run.headline) for run in runs], query.errors_fail):
+        waivers = query.waivers + saved[each.run.benchmark]
+        groups.append(Group([each], waivers, most_items([each], peers[each.run.benchmark], waivers)))
+    return groups
 
 
 def _model_run(alone: Group, query: ModelQuery) -> ModelRun:

@@ -14,7 +14,6 @@ from ...domain.notices.series import POINTS_UNPAIRED, POINTS_UNTESTED
 from ...domain.units import Units
 from ...stats import Inference, window_of
 from ...store.database import Transaction
-from ..benchmark_choice import suite_state
 from ..inputs import Inputs, live_view
 from .course import Course
 from .curves import Best, Curve, Drop, Point, SegmentView, Trend
@@ -31,7 +30,7 @@ def series_curves(tx: Transaction, query: SeriesQuery) -> SeriesCurves:
     def size_bytes(view: SeriesCurves) -> int:
         return BYTES_PER_POINT * sum(len(curve.points) for curve in view.curves)
 
-    return live_view(tx, query, load_series, compute_series, size_bytes, suite_state(tx, query))
+    return live_view(tx, query, load_series, compute_series, size_bytes)
 
 
 def compute_series(inputs: Inputs[SeriesContext], query: SeriesQuery) -> SeriesCurves:

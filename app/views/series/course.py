@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 
 from ...analysis.alignment import Alignment
 from ...analysis.measurements import Measurement
 from ...domain.estimates import Estimate
+from ...domain.lazy import cached_property
 from ...stats import BestPoint, Contrast, Inference, Verdict, best_point, compare, drops, estimate, trend, verdict
+from ...stats.series import WIDEST_WINDOW
 
 
 class State(StrEnum):
@@ -47,13 +48,13 @@ class Course:
     def drops(self) -> dict[int, float]:
         if len(self.tested) < 2:
             return {}
-        return drops(self.aligned.samples, self.aligned.paired, self.sign, self.inference)
+        return drops(self.aligned.pairable_samples, self.aligned.paired, self.sign, self.inference)
 
     def change_at(self, place: int) -> Estimate:
         return self._change(place - 1, place)
 
     def _change(self, base: int, new: int) -> Estimate:
-        samples = self.aligned.samples
+        samples = self.aligned.pairable_samples
         return compare(samples[base], samples[new], bool(self.aligned.paired[base, new]), self.inference).difference
 
     @cached_property
@@ -65,14 +66,18 @@ class Course:
         """None where the best score has no interval, so that no point can be ruled out."""
         if not self.scores[self.highest].has_interval:
             return None
-        return best_point(self.aligned.samples, self.aligned.paired, self.sign, self.inference)
+        return best_point(self.aligned.pairable_samples, self.aligned.paired, self.sign, self.inference)
 
     @cached_property
     def trend(self) -> Contrast | None:
         if len(self.tested) < 2 or self.tested[-1] is not self.points[-1]:
             return None
-        found = trend(self.aligned.samples, self.aligned.paired, self.inference)
+        found = self._trend_of(self.tested)
         return found if found.difference.has_interval else None
+
+    def _trend_of(self, points: Sequence[Measurement]) -> Contrast:
+        latest = Alignment(points[-2 * WIDEST_WINDOW :])
+        return trend(latest.samples, latest.paired, self.inference)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -94,9 +99,8 @@ class Course:
         """A dip that has passed moves one window's mean, and is no trend."""
         if not self.dips or self.verdict is Verdict.UNRESOLVED:
             return self.verdict
-        kept = [place for place in range(len(self.tested)) if place not in self.dips]
-        samples, paired = [self.aligned.samples[place] for place in kept], self.aligned.paired[kept][:, kept]
-        without = verdict(trend(samples, paired, self.inference).difference, self.sign > 0)
+        kept = [each for place, each in enumerate(self.tested) if place not in self.dips]
+        without = verdict(self._trend_of(kept).difference, self.sign > 0)
         return self.verdict if without is self.verdict else Verdict.UNRESOLVED
 
     @cached_property

@@ -63,19 +63,18 @@ def load_series(tx: Transaction, query: SeriesQuery) -> Inputs[SeriesContext]:
             by_benchmark[run.benchmark].append(run)
     chosen = {name: _metric(runs, metrics.get(name), query) for name, runs in by_benchmark.items() if runs}
     saved = waivers_by_benchmark(tx, chosen)
+    every_run = [run for name in chosen for run in by_benchmark[name]]
+    peers = larger_runs(tx, every_run, query.tags)
     groups, curves = [], []
     for name, metric in chosen.items():
         measured = measure(tx, by_benchmark[name], metric, query.errors_fail) if metric else []
         setups = group(measured, query.waivers + saved[name])
         found = {series: its for series in query.name if (its := segments_of(setups, series))}
-        sizes = [each.metric.attempted for each in measured if each.metric.per_item]
-        peers = larger_runs(tx, name, min(sizes), query.tags) if sizes else []
         for series, segments in found.items():
-            groups += [_as_group(each, peers) for each in segments]
+            groups += [_as_group(each, peers[name]) for each in segments]
             curves.append(_curve(series, found, measured))
     if not curves:
         raise NotFound(_nothing_to_draw(by_benchmark, query))
-    every_run = [run for name in chosen for run in by_benchmark[name]]
     offered = {"metrics": metric_names(every_run) + offered_passes(every_run)}
     return Inputs(groups, SeriesContext(curves=curves, notices=notices, more_benchmarks=more), offered)
 

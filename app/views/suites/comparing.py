@@ -96,8 +96,7 @@ class SuiteComparison(SuiteView):
 
 
 def suite_comparison(tx: Transaction, query: SuiteCompareQuery) -> SuiteComparison:
-    definition = get_suite(tx, query.suite).model_dump_json()
-    return live_view(tx, query, load_suite_comparison, compute_suite_comparison, also_on=definition)
+    return live_view(tx, query, load_suite_comparison, compute_suite_comparison)
 
 
 def load_suite_comparison(tx: Transaction, query: SuiteCompareQuery) -> Inputs[SuiteContext]:

@@ -48,7 +48,7 @@ def save_suite(
         updated_at=datetime.now(UTC),
         updated_by=author,
     )
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         if once and not before and (twin := next((each for each in all_suites(tx) if _is_twin(each, suite)), None)):
             return twin
         put_suite(tx, suite)
@@ -61,7 +61,7 @@ def _is_twin(earlier: Suite, suite: Suite) -> bool:
 
 
 def archive_suite(database: Database, suite_id: str, archived: bool, author: str | None) -> Suite:
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         changes = {"archived": archived, "updated_at": datetime.now(UTC), "updated_by": author}
         suite = get_suite(tx, suite_id, even_deleted=True).model_copy(update=changes)
         put_suite(tx, suite)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from ...analysis.measurements import Measurement, measure, with_errors_failed
 from ...analysis.queries import AnalysisQuery
 from ...analysis.shared_questions import question_overlap
 from ...domain.items import Floats
+from ...domain.lazy import cached_property
 from ...domain.metrics import UNIT, Bounds, MetricKind
 from ...domain.notices import Notice
 from ...domain.notices.suites import (
@@ -110,9 +110,15 @@ def load_suite(
     notices = [
         notice
         for part, (chosen, others) in zip(suite.parts, found, strict=True)
+        if others or _is_missing_runs(suite, part, chosen)
         for notice in _whereabouts(tx, suite, draw(part, chosen), others, on_the_page)
     ]
     return Inputs(groups, context, {"whereabouts": notices})
+
+
+def _is_missing_runs(suite: Suite, part: Part, chosen: Group | None) -> bool:
+    present = {each.run.id for each in chosen.members} if chosen else set()
+    return not present.issuperset(suite.known_runs.get(part.benchmark, []))
 
 
 def draws_of(inputs: Inputs[SuiteContext]) -> list[Draw]:
@@ -225,7 +231,8 @@ def _whereabouts(
 ) -> Iterator[Notice]:
     """Where the runs that the suite lacks have gone. `models` are those on the page."""
     benchmark = drawn.part.benchmark
-    lost = [run for run in get_runs(tx, suite.known_runs.get(benchmark, [])).values() if run.model not in drawn.tries]
+    absent = set(suite.known_runs.get(benchmark, [])).difference(drawn.run_ids)
+    lost = [run for run in get_runs(tx, absent).values() if run.model not in drawn.tries]
     if names := sorted({run.benchmark for run in lost if not run.archived} - {benchmark}):
         yield PART_RENAMED(benchmark=benchmark, names=names)
     if archived := sorted({run.model for run in lost if run.archived}):

@@ -83,8 +83,9 @@ def cell(drawn: Draw, model: str, inference: Inference) -> PartScore | None:
         return None
     scored = scored_run(drawn.used[model], inference)
     assumptions = _assumptions(drawn, model)
-    scored.notices = ranked([*(each for each in assumptions if each.code == PART_SD_ASSUMED.code), *scored.notices])
-    return PartScore(**dict(scored), other_runs=len(drawn.tries[model]) - 1, assumed=bool(assumptions))
+    if assumed_sd := [each for each in assumptions if each.code == PART_SD_ASSUMED.code]:
+        scored.notices = ranked(assumed_sd + scored.notices)
+    return PartScore(**vars(scored), other_runs=len(drawn.tries[model]) - 1, assumed=bool(assumptions))
 
 
 def _conditions(shown: Group) -> dict[str, list[ConditionValue | None]]:

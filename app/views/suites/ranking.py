@@ -29,8 +29,7 @@ from .weights import WeightReach, weight_reach
 
 
 def suite_ranking(tx: Transaction, query: SuiteQuery) -> SuiteRanking:
-    # Editing a suite changes no result of any other page, so it leaves the revision alone and is part of the key.
-    return live_view(tx, query, load_ranking, compute_ranking, also_on=get_suite(tx, query.suite).model_dump_json())
+    return live_view(tx, query, load_ranking, compute_ranking)
 
 
 def load_ranking(tx: Transaction, query: SuiteQuery) -> Inputs[SuiteContext]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...analysis.alignment import Alignment
+from ...domain.lazy import cached_property
 from ...stats import Composite, Inference, Pairwise, Sample, flipped, pairwise
 from .assumptions import assuming, lacks_n
 from .draws import Draw
@@ -48,7 +48,7 @@ class Lineup:
         stated = drawn.stated[self.models[place]]
         if n is not None and lacks_n(stated):
             return assuming(stated, n, drawn.part.assumed_sd).sample
-        return self._alignments[part].samples[place]
+        return self._alignments[part].pairable_samples[place]
 
     @cached_property
     def _alignments(self) -> list[Alignment]:

@@ -1,5 +1,7 @@
 """What the pages of a suite show."""
 
+from functools import cached_property
+
 from pydantic import BaseModel, Field
 
 from ...analysis.scores import small_sample_notices
@@ -21,6 +23,7 @@ from .resolution import Resolution
 from .weights import WeightReach
 
 TOTAL = Units(metric="total", kind=MetricKind.PROPORTION, bounds=UNIT, higher_is_better=True)
+CELLS_PER_PAGE, FEWEST_ROWS = 1000, 20
 
 
 class Measured(BaseModel):
@@ -84,6 +87,11 @@ class SuiteView(View):
         return {run_id: part.metric for part in self.parts for run_id in part.run_ids}
 
     @property
+    def rows_per_page(self) -> int:
+        """Of a table with a cell for each part."""
+        return max(FEWEST_ROWS, CELLS_PER_PAGE // len(self.parts))
+
+    @property
     def units(self) -> Units:
         return TOTAL
 
@@ -144,7 +152,7 @@ class SuiteRanking(SuiteView):
     def totalled(self) -> list[SuiteRow]:
         return [row for row in self.rows if row.score.value is not None]
 
-    @property
+    @cached_property
     def has_errors(self) -> bool:
         return any(cell and cell.counts.errors for row in self.rows for cell in row.parts)
 

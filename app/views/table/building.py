@@ -17,7 +17,6 @@ from ...domain.runs import Run
 from ...domain.units import Units
 from ...stats import Composite, Inference, estimate, flipped
 from ...store.database import Transaction
-from ..benchmark_choice import suite_state
 from ..inputs import Inputs, live_view
 from ..leaderboard.query import LeaderboardQuery
 from ..leaderboard.standings import Standing
@@ -31,7 +30,7 @@ _SHOWN_BY_THE_CELL = (MISSING_N.code, NO_INTERVAL.code)
 
 
 def model_table(tx: Transaction, query: TableQuery) -> ModelTable:
-    return live_view(tx, query, load_table, compute_table, also_on=suite_state(tx, query))
+    return live_view(tx, query, load_table, compute_table)
 
 
 def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from ...analysis.choosing import by_model, latest_complete, oldest_first, recency
 from ...analysis.comparability import Group, group, most_items
 from ...analysis.folding import folded_notices
-from ...analysis.measurements import Measurement, measure
-from ...analysis.pass_at_k import offered_passes
+from ...analysis.measurements import Measurement, measure_each
+from ...analysis.pass_at_k import metric_named, offered_passes
 from ...domain.errors import InputError, NotFound
 from ...domain.language import _
 from ...domain.notices import Notice
@@ -125,9 +125,10 @@ def load_table(tx: Transaction, query: TableQuery) -> Inputs[TableContext]:
     metrics = with_metrics_for_all(metrics, by_benchmark, query)
     chosen = {name: _metric(runs, metrics.get(name), query) for name, runs in by_benchmark.items() if runs}
     measured, saved = _measured(tx, by_benchmark, chosen, query), waivers_by_benchmark(tx, chosen)
+    peers = larger_runs(tx, chain(*by_benchmark.values()), query.tags)
     groups = []
     for name, runs in by_benchmark.items():
-        ways = _groups(tx, name, measured[name], query.waivers + saved.get(name, []), query)
+        ways = _groups(measured[name], query.waivers + saved.get(name, []), peers[name])
         shown, column = _column(name, chosen.get(name), oldest_first(runs), ways, query, context.row_of)
         groups += [shown] if shown else []
         context.columns += [column] if runs or name in asked_for else []
@@ -148,21 +149,17 @@ def _metric(runs: Sequence[Run], wanted: str | None, query: TableQuery) -> str:
 def _measured(
     tx: Transaction, by_benchmark: dict[str, list[Run]], metrics: dict[str, str], query: TableQuery
 ) -> dict[str, list[Measurement]]:
-    """With one query for each metric, which many benchmarks share."""
+    """With one query for all the columns."""
+    runs = (run for name in metrics for run in by_benchmark[name])
+    having = [(run, metric) for run in runs if (metric := metric_named(run, metrics[run.benchmark]))]
     found = defaultdict(list)
-    for metric in set(metrics.values()):
-        runs = [run for name, its in metrics.items() if its == metric for run in by_benchmark[name]]
-        for each in measure(tx, runs, metric, query.errors_fail):
-            found[each.run.benchmark].append(each)
+    for each in measure_each(tx, having, query.errors_fail):
+        found[each.run.benchmark].append(each)
     return found
 
 
-def _groups(
-    tx: Transaction, benchmark: str, measured: Sequence[Measurement], waivers: Sequence[Waiver], query: TableQuery
-) -> list[Group]:
+def _groups(measured: Sequence[Measurement], waivers: Sequence[Waiver], peers: Sequence[Run]) -> list[Group]:
     """A run is partial by the benchmark's largest, which may be of a model that is not in the table."""
-    sizes = [each.metric.attempted for each in measured if each.metric.per_item]
-    peers = larger_runs(tx, benchmark, min(sizes), query.tags) if sizes else []
     return [
         Group(each.members, waivers, most_items(each.members, peers, waivers) if peers else 0)
         for each in group(measured, waivers)

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Protocol
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
 
 from plotly import graph_objects as go
 
@@ -17,6 +18,7 @@ from ...views.leaderboard import GroupView, Row
 from ...views.leaderboard.costs import Costs
 from ...views.leaderboard.view import BoardView
 from ...views.votes.board import RatedGroup, VoteBoard
+from ..paging import TablePage
 from .figures import ACCENT, INK, MUTED, Axis, Caption, error_bars, figure, label, named_rows, plain
 
 ROW_HEIGHT = 24
@@ -38,15 +40,18 @@ class Ranked(Protocol):
     def level_with_leader(self) -> bool: ...
 
 
+R = TypeVar("R", bound=Ranked)
+
+
 def axis(rows: Sequence[Ranked]) -> Axis:
     return Axis.around(row.score for row in rows)
 
 
-def scores(view: BoardView, group: GroupView) -> dict[str, Any]:
-    return ranking(group.rows, [row.name for row in group.rows], group.units, _caption(view, group, group.summary))
+def scores(view: BoardView, group: GroupView, page: TablePage[Row]) -> dict[str, Any]:
+    return ranking(page, [row.name for row in page.rows], group.units, _caption(view, group, group.summary))
 
 
-def ratings(view: VoteBoard, group: RatedGroup) -> dict[str, Any]:
+def ratings(view: VoteBoard, group: RatedGroup, page: TablePage[Any]) -> dict[str, Any]:
     title = _(
         "{benchmark}, {metric}, with {level} intervals. Status: {status}",
         benchmark=view.benchmark,
@@ -56,15 +61,17 @@ def ratings(view: VoteBoard, group: RatedGroup) -> dict[str, Any]:
     )
     section = group_of_votes(view, 1, group)
     caption = Caption(view.title, title, [*section.sentences, *section.notes])
-    return ranking(group.rows, [row.model for row in group.rows], view.units, caption)
+    return ranking(page, [row.model for row in page.rows], view.units, caption)
 
 
 def ranking(
-    rows: Sequence[Ranked], names: Sequence[str], units: Units, caption: Caption, cut: int | None = None
+    page: TablePage[R], names: Sequence[str], units: Units, caption: Caption, cut: int | None = None
 ) -> dict[str, Any]:
     """Rows that cannot be separated from the leader get the accent. A saved image has a line under the first `cut`."""
+    rows, cut = page.rows, cut and cut - page.start
+    caption = replace(caption, notes=[f"{page.sentence}.", *caption.notes]) if page.is_cut else caption
     ranked = [place for place, row in enumerate(rows) if row.rank]
-    ranked = ranked if len(ranked) > 1 else []
+    ranked = ranked if page.start + len(ranked) > 1 else []
     unranked = sorted(set(range(len(rows))).difference(ranked))
     kinds = [
         (_("the leader, and level with it"), ACCENT, [place for place in ranked if rows[place].level_with_leader]),
@@ -81,7 +88,7 @@ def ranking(
         traces,
         caption,
         height=40 + ROW_HEIGHT * len(rows),
-        when_saved={"order": ranked + unranked, "cut": cut if cut and cut < len(ranked) else None},
+        when_saved={"order": ranked + unranked, "cut": cut if cut and 0 < cut < len(ranked) else None},
         xaxis=score_axis(axis(rows), units) | {"side": "top"},
         yaxis=named_rows(labels),
     )

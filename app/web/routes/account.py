@@ -84,20 +84,20 @@ def change_own_password(request: Request, database: Store, own: SignedIn, asked:
 @router.post("/api/v1/account/tokens", status_code=201)
 def make_token(database: Store, own: SignedIn, asked: NewToken) -> NewCredential:
     """The token acts with the account's role. Its `secret` is shown only here."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         return add_token(tx, own.account(tx), asked.label)
 
 
 @router.delete("/api/v1/account/credentials/{credential_id}", status_code=204)
 def end_own_credential(database: Store, own: SignedIn, credential_id: str) -> None:
     """End a session or revoke a token."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         end_credential(tx, own.account(tx), credential_id)
 
 
 def _token_once(database: Database, own: Own, label: str) -> NewCredential:
     """Reloading the page that shows a secret sends its form again."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         account = own.account(tx)
         if any(each.label == checked_label(label) for each in credentials_of(tx, account, CredentialKind.TOKEN)):
             message = _(

@@ -92,7 +92,7 @@ def list_accounts(tx: Snapshot) -> AccountList:
 def create_account(database: Store, asked: NewAccount) -> Account:
     """The first must be an administrator. From then on, the server needs a login."""
     hashed = hash_password(asked.password)
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         if asked.role is not Role.ADMIN and not has_accounts(tx):
             raise InputError(_("The first account must be an administrator."), field="role")
         return add_account(tx, asked.name, asked.role, password_hash=hashed)
@@ -107,7 +107,7 @@ def read_account(tx: Snapshot, name: str) -> AccountDetail:
 def change_account(database: Store, name: str, asked: AccountChange) -> Account:
     """A new password ends the account's sessions. The only administrator keeps that role."""
     hashed = None if asked.password is None else hash_password(asked.password)
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         account = get_account(tx, name)
         if asked.role:
             change_role(tx, account, asked.role)
@@ -119,14 +119,14 @@ def change_account(database: Store, name: str, asked: AccountChange) -> Account:
 @router.delete("/api/v1/accounts/{name}", status_code=204)
 def delete_account(database: Store, name: str) -> None:
     """Its sessions and tokens go with it. The only administrator cannot be removed."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         remove_account(tx, get_account(tx, name))
 
 
 @router.delete("/api/v1/accounts/{name}/credentials/{credential_id}", status_code=204)
 def end_their_credential(database: Store, name: str, credential_id: str) -> None:
     """End a session or revoke a token."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         end_credential(tx, get_account(tx, name), credential_id)
 
 

@@ -1,13 +1,10 @@
 """A benchmark's leaderboard, and the pages that grow from it."""
 
-from functools import partial
-from sys import getsizeof
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
-from ...domain.language import current_language
 from ...store.database import Transaction
 from ...store.runs import RunFilter, count_runs
 from ...store.votes import batches_in_use
@@ -19,8 +16,8 @@ from ...views.leaderboard.quality import Quality, QualityQuery, openings, qualit
 from ...views.leaderboard.view import BoardView
 from ...views.sensitivity import ModelQuery, ModelView, Sensitivity, SensitivityQuery, model_view, sensitivity
 from ..dependencies import Snapshot
-from ..rendering import redirect, render, url
-from ..security.access import VIEWERS, can_edit
+from ..rendering import redirect, render
+from ..security.access import VIEWERS
 
 router = APIRouter(dependencies=[VIEWERS], tags=["leaderboard"])
 
@@ -35,10 +32,7 @@ def leaderboard_page(request: Request, tx: Snapshot, query: Annotated[Leaderboar
         and not count_runs(tx, RunFilter(query.benchmark, tags=query.tags))
     ):
         return redirect(request, "/votes", benchmark=query.benchmark)
-    # Writing out 200 rows takes longer than all the rest of a repeat visit. The key is all that they depend on.
-    key = ("leaderboard page", query, current_language.get(), url(request, ""), can_edit(request))
-    remembered = partial(tx.remembered, key, size_bytes=getsizeof)
-    return render(request, "pages/leaderboard.html", view=leaderboard(tx, query), remembered=remembered)
+    return render(request, "pages/leaderboard.html", view=leaderboard(tx, query))
 
 
 @router.get("/api/v1/leaderboard")

@@ -69,7 +69,7 @@ def sign_in(request: Request, database: Store, typed: Posted) -> Response:
 
 @router.post("/logout", dependencies=[VIEWERS])
 def sign_out(request: Request, database: Store, own: SignedIn) -> Response:
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         end_credential(tx, own.account(tx), own.credential_id)
     response = redirect(request, "/login")
     clear_cookie(request, response, SESSION_COOKIE)
@@ -104,7 +104,7 @@ def return_from_provider(request: Request, database: Store, state: str = "", cod
         person = provider.finish(code, flow["code_verifier"], flow["nonce"])
     except ProviderFailed as error:
         return _form(request, 502, flow["next"], str(error))
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         account = admit(tx, person, request.app.state.settings)
         response = begin_session(request, tx, account, flow["next"]) if account else None
     if response is None:

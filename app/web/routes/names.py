@@ -60,7 +60,7 @@ def merge(request: Request, database: Store, author: Author, fields: Posted) -> 
 
 @router.post("/names/forget", dependencies=[EDITORS], include_in_schema=False)
 def forget_from_form(request: Request, database: Store, fields: Posted) -> Response:
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         forget_rename(tx, clean_name(fields.get("field", "")), fields.get("name", ""))
     return onward(request, fields, "/names")
 
@@ -68,7 +68,7 @@ def forget_from_form(request: Request, database: Store, fields: Posted) -> Respo
 @router.delete("/api/v1/names/renames", dependencies=[EDITORS], status_code=204)
 def forget(database: Store, field: NameField, name: Name) -> None:
     """Later imports keep this old name. Runs that were renamed stay so."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         if not forget_rename(tx, field, name):
             raise NotFound(_("No rename of “{name}” is remembered.", name=name))
 

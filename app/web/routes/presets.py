@@ -63,7 +63,7 @@ def put_preset(database: Store, preset: Preset) -> Preset:
     if not preset.name:
         raise InputError(_("A name cannot be empty."), field="name")
     conditions = known_conditions(preset.conditions)
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         save_preset(tx, preset.name, conditions)
     return Preset(name=preset.name, conditions=conditions)
 
@@ -77,7 +77,7 @@ def delete(request: Request, database: Store, fields: Posted) -> Response:
 @router.delete("/api/v1/presets", dependencies=[EDITORS], status_code=204)
 def delete_preset(database: Store, name: Annotated[Name, Query()]) -> None:
     """Delete a preset. Runs that it was applied to stay as they are."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         get_preset(tx, name)
         remove_preset(tx, name)
 

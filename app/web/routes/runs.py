@@ -29,9 +29,8 @@ class RunList(BaseModel):
 @router.get("/runs", include_in_schema=False)
 def runs_page(request: Request, tx: Snapshot, query: Annotated[RunListQuery, Query()]) -> HTMLResponse:
     benchmarks = benchmark_names(tx, query.archived, query.tags)
-    return render(
-        request, "pages/runs.html", view=run_page(tx, query), query=query, benchmarks=benchmarks, tags=offered_tags(tx)
-    )
+    view = run_page(tx, query, most_metrics=1)
+    return render(request, "pages/runs.html", view=view, query=query, benchmarks=benchmarks, tags=offered_tags(tx))
 
 
 @router.get("/api/v1/runs")

@@ -2,68 +2,76 @@
 
 import mimetypes
 from base64 import b64encode
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from ...domain.errors import InputError, Throttled
 from ...domain.language import _
-from ...domain.shares import Comment, LinkClosed, NewComment, Share
+from ...domain.shares import Comment, LinkClosed, NewComment
+from ...domain.text import digest
 from ...exports import ExportFormat, export
-from ...sharing.changes import RunChange, changes_since, verdicts_behind
-from ...sharing.contents import Contents
-from ...sharing.corrections import corrections_of
-from ...store.database import Database, Transaction
-from ...store.shares import add_comment, comments_on, open_share, share_contents, share_evidence
+from ...sharing.opening import OpenedShare, Updates
+from ...store.database import Database
+from ...store.shares import add_comment, open_share, share_evidence
 from ..assets import STATIC
 from ..dependencies import Snapshot, Store
 from ..downloads import download
 from ..errors import status_of
 from ..forms import Posted, complaints
-from ..rendering import render, url
+from ..paging import EVERY_ROW, Paging, page_number
+from ..rendering import is_fragment, page_response, rendered, url
 from ..security.access import ANYONE
 
 router = APIRouter(prefix="/s", dependencies=[ANYONE], tags=["shares"])
 
 
-class Updates(BaseModel):
-    changes: list[RunChange]
-    comments: list[Comment]
-    # Sentences on any method that has been corrected since, with today's finding.
-    method_corrections: list[str]
-    # Whether the votes or the human grades behind the page have changed since.
-    verdicts_changed: bool
-
-
-@router.get("/{token}.json")
-def shared_json(tx: Snapshot, token: str) -> JSONResponse:
+@router.get("/{token}.json", response_class=JSONResponse)
+def shared_json(tx: Snapshot, token: str) -> Response:
     """The page's own JSON as it was when shared, and a `share` object. It never changes."""
-    return JSONResponse(_contents(tx, open_share(tx, token)).document)
+    opened = OpenedShare(tx, open_share(tx, token))
+    body = opened.once("json", lambda: bytes(JSONResponse(opened.contents.document).body), len)
+    return Response(body, media_type="application/json")
 
 
 @router.get("/{token}.html", response_class=Response)
 def shared_file(request: Request, tx: Snapshot, token: str) -> Response:
     """The page as one file that needs no server."""
-    context = _context(tx, open_share(tx, token))
-    page = render(request, "shares/page.html", **context | {"token": None, "static": _embedded, "fragment": False})
-    return download(bytes(page.body), f"{context['view'].title}.html", "text/html")
+    opened = OpenedShare(tx, open_share(tx, token))
+    as_a_file = {"token": None, "static": _embedded, "fragment": False, "paged": Paging({}, None)}
+    return _download(opened, "html", "text/html", lambda: _page(request, opened, **as_a_file), _updates_key(opened))
 
 
 @router.get("/{token}.{suffix}", response_class=Response)
 def shared_export(tx: Snapshot, token: str, suffix: str) -> Response:
     """The page as `csv`, `md` or `tex`."""
-    view = _contents(tx, open_share(tx, token)).view
+    opened = OpenedShare(tx, open_share(tx, token))
     if suffix not in list(ExportFormat):
         raise LinkClosed
     file_format = ExportFormat(suffix)
-    return download(export(view, file_format), f"{view.title}.{file_format}", file_format.media_type)
+    return _download(opened, suffix, file_format.media_type, lambda: export(opened.view, file_format))
 
 
 @router.get("/{token}", include_in_schema=False)
 def shared_page(request: Request, tx: Snapshot, token: str) -> HTMLResponse:
-    return render(request, "shares/page.html", **_context(tx, open_share(tx, token)))
+    opened = OpenedShare(tx, open_share(tx, token))
+
+    def with_pages(asked: Mapping[str, str]) -> tuple[bytes, dict[str, int]]:
+        def write() -> tuple[bytes, dict[str, int]]:
+            paged = _paging(request, token, asked)
+            return _page(request, opened, paged=paged).encode(), paged.counts
+
+        key = url(request, ""), is_fragment(request), tuple(asked.items()), _updates_key(opened)
+        return opened.once(key, write, lambda written: len(written[0]))
+
+    # Anyone may hold the link, so nothing else in the address can make the page be written again.
+    html, counts = with_pages({})
+    numbers = {name: page_number(request.query_params.get(name, ""), count) for name, count in counts.items()}
+    asked = {name: str(number or EVERY_ROW) for name, number in numbers.items() if number != 1}
+    return page_response(request, with_pages(asked)[0] if asked else html)
 
 
 @router.get("/{token}/evidence.json", response_class=Response)
@@ -75,8 +83,7 @@ def shared_evidence(tx: Snapshot, token: str) -> Response:
 @router.get("/{token}/updates.json")
 def shared_updates(tx: Snapshot, token: str) -> Updates:
     """What has happened since: corrected methods, runs that were corrected, archived or superseded, and comments."""
-    share = open_share(tx, token)
-    return _updates(tx, share, _contents(tx, share))
+    return OpenedShare(tx, open_share(tx, token)).updates
 
 
 @router.post("/{token}/comments.json", status_code=201)
@@ -91,8 +98,9 @@ def comment_from_form(request: Request, database: Store, token: str, typed: Post
         _comment(database, token, dict(typed), once=True)
     except (ValidationError, InputError, Throttled) as error:
         with database.read() as tx:
-            context = _context(tx, open_share(tx, token)) | {"typed": typed, "errors": complaints(error)}
-        return render(request, "shares/page.html", status_of(error), **context)
+            refused = {"typed": typed, "errors": complaints(error), "paged": _paging(request, token, {})}
+            html = _page(request, OpenedShare(tx, open_share(tx, token)), **refused)
+        return page_response(request, html, status_of(error))
     return to_the_comments(request, token)
 
 
@@ -108,39 +116,31 @@ def _comment(database: Database, token: str, typed: dict[str, Any], once: bool =
         if not open_share(tx, token).facts.allows_comments:
             raise InputError(_("This page does not take comments."))
     comment = NewComment.model_validate(typed)
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         return add_comment(tx, open_share(tx, token), comment, once)
 
 
-def _contents(tx: Transaction, share: Share) -> Contents:
-    return Contents.model_validate_json(share_contents(tx, share))
+def _page(request: Request, opened: OpenedShare, **changed: object) -> str:
+    shown = {"token": opened.share.token, "view": opened.view, "about": opened.about, "updates": opened.updates}
+    context = {"live": False, "can_edit": False, "typed": {}, "errors": {}, **shown}
+    return rendered(request, "shares/page.html", **context | changed)
 
 
-def _updates(tx: Transaction, share: Share, contents: Contents) -> Updates:
-    changes = changes_since(tx, contents.about.runs, contents.baseline, share.facts.created_at)
-    corrections = corrections_of(tx, share)
-    sentences = corrections.sentences if corrections else []
-    then = contents.baseline.verdicts
-    return Updates(
-        changes=changes,
-        comments=comments_on(tx, [share])[share.token],
-        method_corrections=sentences,
-        verdicts_changed=then is not None and then != verdicts_behind(tx, contents.view),
-    )
+def _paging(request: Request, token: str, asked: Mapping[str, str]) -> Paging:
+    return Paging(asked, lambda pages: url(request, f"/s/{token}", {**asked, **pages}))
 
 
-def _context(tx: Transaction, share: Share) -> dict[str, Any]:
-    contents = _contents(tx, share)
-    return {
-        "live": False,
-        "can_edit": False,
-        "token": share.token,
-        "view": contents.view,
-        "about": contents.about,
-        "updates": _updates(tx, share, contents),
-        "typed": {},
-        "errors": {},
-    }
+def _updates_key(opened: OpenedShare) -> str:
+    return digest(opened.updates.model_dump_json())
+
+
+def _download(
+    opened: OpenedShare, suffix: str, media_type: str, write: Callable[[], str], also_on: str = ""
+) -> Response:
+    def with_name() -> tuple[bytes, str]:
+        return write().encode(), f"{opened.view.title}.{suffix}"
+
+    return download(*opened.once((suffix, also_on), with_name, lambda written: len(written[0])), media_type)
 
 
 def _embedded(name: str) -> str:

@@ -123,13 +123,13 @@ def read_share(request: Request, tx: Snapshot, token: str) -> ListedShare:
 @router.delete("/api/v1/shares/{token}", dependencies=[EDITORS], status_code=204)
 def revoke(database: Store, token: str) -> None:
     """Close the link for good. It stays in the list."""
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         revoke_share(tx, _stored(tx, token))
 
 
 @router.delete("/api/v1/shares/{token}/comments/{number}", dependencies=[EDITORS], status_code=204)
 def remove_review(database: Store, token: str, number: ReviewNumber) -> None:
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         if not remove_comment(tx, _stored(tx, token), number):
             raise NotFound(_("There is nothing at this address."))
 

@@ -33,12 +33,12 @@ def proven(request: Request, database: Database, name: str, password: str) -> It
     with database.read() as tx:
         _refuse_if_throttled(tx, name, address)
     # The try is counted before it is judged, or many at once would all be let through.
-    with database.write(changes_results=False) as tx:
+    with database.write() as tx:
         _refuse_if_throttled(tx, name, address)
         record_attempt(tx, name, address)
         hashed = password_hash_of(tx, name)
     if is_password(password, hashed):
-        with database.write(changes_results=False) as tx:
+        with database.write() as tx:
             # The password may have been reset while it was being checked.
             if password_hash_of(tx, name) == hashed:
                 forget_attempts(tx, name, address)

@@ -56,7 +56,7 @@ def test_an_unexpected_error_is_explained_to_the_reader_and_raised_for_the_log(c
 
 
 def test_an_unexpected_error_on_a_share_leads_nowhere_else(client, link, monkeypatch):
-    monkeypatch.setattr("app.web.routes.share_links.changes_since", fail)
+    monkeypatch.setattr("app.sharing.opening.changes_since", fail)
     page = TestClient(client.app, base_url="http://localhost", raise_server_exceptions=False).get(link)
     assert (page.status_code, page.headers["Referrer-Policy"]) == (500, "no-referrer")
     assert "Please report it" in page.text

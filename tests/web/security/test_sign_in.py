@@ -30,7 +30,7 @@ def team(database_url):
 
 def test_an_account_made_by_another_process_closes_the_server_at_once(client, database_url):
     assert status_of(client) == status_of(client, {"Cookie": f"{COOKIE}=stale"}) == 200
-    with closing(Database(database_url)) as other, other.write(changes_results=False) as tx:
+    with closing(Database(database_url)) as other, other.write() as tx:
         add_account(tx, "admin", Role.ADMIN)
     refused = client.get("/api/v1/benchmarks")
     assert (refused.status_code, refused.headers["www-authenticate"]) == (401, "Bearer")

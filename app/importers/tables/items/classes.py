@@ -16,12 +16,14 @@ LEAST_ITEMS = 20
 
 
 def class_recalls(layout: Layout, rows: Codes, ids: Codes, scores: Floats) -> dict[str, Aggregate]:
-    """Of one run's `rows`, the largest class first. `ids` and `scores` have an entry for each row of the table."""
-    target, rows = layout.one("target"), rows[~np.isnan(scores[rows])]
-    if not (target and layout.one("prediction")) or not np.isin(scores[rows], (0, 1)).all():
+    """Of one run's `rows` and their `scores`, the largest class first. `ids` has an entry for each row of the table."""
+    if not ((target := layout.one("target")) and layout.one("prediction")):
+        return {}
+    rows, scores = rows[~np.isnan(scores)], scores[~np.isnan(scores)]
+    if not np.isin(scores, (0, 1)).all():
         return {}
     _items, firsts, owners = np.unique(ids[rows], return_index=True, return_inverse=True)
-    means = np.bincount(owners, scores[rows]) / np.bincount(owners)
+    means = np.bincount(owners, scores) / np.bincount(owners)
     codes = target.codes[rows[firsts]]
     spellings = np.unique(codes).tolist()
     if len(means) < LEAST_ITEMS or len(spellings) > 3 * MOST_CLASSES:

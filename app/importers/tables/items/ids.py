@@ -70,8 +70,8 @@ def identify(
     differing = same.varies(layout.one("response"))
     firsts = same.firsts()[same.codes]
     for each in scores:
-        first = each.values[firsts]
-        differing |= (each.values != first) & ~(np.isnan(each.values) & np.isnan(first))
+        own, first = each.values[:], each.values[firsts]
+        differing |= (own != first) & ~(np.isnan(own) & np.isnan(first))
     unused = [column for column in layout.all("ignore") if column.header in layout.unused]
     columns = unused + (layout.all("recorded") if differing.any() else [])
     settings = _settings(columns)

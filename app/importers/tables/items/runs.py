@@ -8,7 +8,7 @@ import numpy as np
 
 from ....domain.conditions import kind_of
 from ....domain.errors import InputError
-from ....domain.items import Floats, ItemScores
+from ....domain.items import Floats, Integers, ItemScores, ItemSet
 from ....domain.language import _
 from ....domain.metrics import Aggregate, MetricKind
 from ....domain.notices import Notice
@@ -53,6 +53,9 @@ from .scores import RowScores, check_range, errored, in_own_units, numbers_in, r
 from .sets import CLUSTER, ItemSets
 from .weights import weighted_mean
 
+# A run's items, and for each metric its rows in their order, with each item's number of attempts.
+_ByItem = tuple[ItemSet, list[tuple[Codes, Integers]]]
+
 
 def names_in(layout: Layout, role: str) -> Column | None:
     column = layout.one(role)
@@ -76,6 +79,7 @@ class BenchmarkRows:
         self.grades = grade_columns(layout)
         self.errored = errored(layout)
         self.means_of_repeats: set[str] = set()
+        self._last_by_item: tuple[int, _ByItem] | None = None
         self.groups = self._group_runs()
         self.meanings = dict(self._convert_scales())
         self.identified = identify(layout, self.groups, self.scores, context, name)
@@ -211,24 +215,34 @@ class BenchmarkRows:
             scale=meaning.scale,
         )
 
+    def _by_item(self, rows: Codes, parts: list[Codes]) -> _ByItem:
+        """With models in columns, every run has the same rows, which are sorted once."""
+        assert self.identified.ids is not None and self.item_sets is not None
+        if self._last_by_item is None or self._last_by_item[0] != rows[0]:
+            ids, ordered_parts = self.identified.ids.codes, []
+            items, firsts = np.unique(ids[rows], return_index=True)
+            for part in parts:
+                keys = (ids[part],) if self.repeat_order is None else (self.repeat_order[part], ids[part])
+                ordered = part[np.lexsort(keys)]
+                attempts = np.bincount(np.searchsorted(items, ids[ordered]), minlength=len(items)).astype(np.int64)
+                ordered_parts.append((ordered, attempts))
+            self._last_by_item = rows[0], (self.item_sets.at(rows[firsts]), ordered_parts)
+        return self._last_by_item[1]
+
     def _add_items(self, run: ParsedRun, rows: Codes, parts: list[Codes], columns: list[RowScores]) -> int | None:
         """Gives the repeats that the rows show."""
         assert self.identified.ids is not None and self.item_sets is not None
         ids = self.identified.ids.codes
-        items, firsts = np.unique(ids[rows], return_index=True)
-        run.items = self.item_sets.at(rows[firsts])
+        run.items, by_item = self._by_item(rows, parts)
         run.cluster = CLUSTER if CLUSTER in run.items.labels else None
         is_counted = bool(self.layout.one("successes"))
         with_rows = []
-        for part in parts:
-            keys = (ids[part],) if self.repeat_order is None else (self.repeat_order[part], ids[part])
-            ordered = part[np.lexsort(keys)]
-            attempts = np.bincount(np.searchsorted(items, ids[ordered]), minlength=len(items)).astype(np.int64)
+        for part, (ordered, attempts) in zip(parts, by_item, strict=True):
             for scores in columns:
                 metric = self._metric(scores, ordered)
                 metric.scores = ItemScores(scores.values[ordered], attempts)
                 with_rows.append((metric, part))
-                metric.classes = class_recalls(self.layout, ordered, ids, scores.values)
+                metric.classes = class_recalls(self.layout, ordered, ids, metric.scores.values)
                 weighted = None if self.weights is None else weighted_mean(metric, self.weights[ordered])
                 if scores.attempts is not None:
                     unfolded = from_counts(metric.scores.values, scores.attempts[ordered], attempts)

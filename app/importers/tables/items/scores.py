@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....domain.errors import AnswerNeeded, InputError
 from ....domain.items import Floats
@@ -24,15 +26,31 @@ from ..vocabulary import without_role
 _NO_ERROR = {"0", "0.0", "false", "no", "ok", "x"}
 _STRAY_SHARE = 0.05
 
+T = TypeVar("T", bound=np.generic)
+
+
+class RowValues(Generic[T]):
+    """A value for each row. While they are as a column's cells spell them, they take no memory of their own."""
+
+    def __init__(self, values: NDArray[T], codes: Codes | None = None) -> None:
+        self._values, self._codes = values, codes
+
+    def __getitem__(self, rows: Codes | slice) -> NDArray[T]:
+        return self._values[rows if self._codes is None else self._codes[rows]]
+
+    def __setitem__(self, rows: Codes | slice, values: NDArray[T]) -> None:
+        self._values, self._codes = self[:], None
+        self._values[rows] = values
+
 
 @dataclass(frozen=True, eq=False)
 class RowScores:
     """One score column. NaN is an attempt with no score."""
 
     heading: Heading
-    values: Floats
+    values: RowValues[np.float64]
     # Rows whose cell had a unit of its own, and is a fraction already.
-    as_fraction: Mask
+    as_fraction: RowValues[np.bool_]
     # Rows marked wrong because their prediction is empty.
     unanswered: Mask | None = None
     # The 5 of `4/5`, where every such cell has the same.
@@ -68,15 +86,17 @@ def _is_named(scores: RowScores, layout: Layout) -> bool:
 
 
 def _out_of(scores: RowScores, column: Column, layout: Layout) -> RowScores:
-    tops = np.where(scores.as_fraction, 1, numbers_in(column, layout))
-    wrong = ~np.isnan(scores.values) & ~((tops > 0) & (scores.values <= tops))
+    values, tops = scores.values[:], np.where(scores.as_fraction[:], 1, numbers_in(column, layout))
+    wrong = ~np.isnan(values) & ~((tops > 0) & (values <= tops))
     if wrong.any():
         with at_line(layout.table.lines[wrong][0]):
             message = _("“{column}” must be a number above 0, and no less than the score.", column=column.header)
             raise InputError(message)
     with np.errstate(invalid="ignore"):
         out_of = float(tops[0]) if (tops == tops[0]).all() else None
-        return replace(scores, values=scores.values / tops, as_fraction=np.ones_like(wrong), out_of=out_of)
+        return replace(
+            scores, values=RowValues(values / tops), as_fraction=RowValues(np.ones_like(wrong)), out_of=out_of
+        )
 
 
 def errored(layout: Layout) -> Mask:
@@ -183,7 +203,7 @@ def from_cells(column: Column, layout: Layout) -> RowScores:
             tops |= {cell.out_of} if as_fraction[code] else set()
     heading = read_model(column.header) if layout.shape == MODELS_IN_COLUMNS else metric_heading(column)
     out_of = float(top) if len(tops) == 1 and (top := tops.pop()) else None
-    return RowScores(heading, values[column.codes], as_fraction[column.codes], out_of=out_of)
+    return RowScores(heading, RowValues(values, column.codes), RowValues(as_fraction, column.codes), out_of=out_of)
 
 
 def _may_pass_100(column: Column) -> bool:
@@ -201,10 +221,10 @@ def _from_counts(successes: Column, counts: Column, layout: Layout) -> RowScores
     if wrong.any():
         with at_line(layout.table.lines[wrong][0]):
             raise InputError(_("An item's successes must be a whole number, and no more than its attempts."))
-    return RowScores(Heading(), part / whole, np.ones(len(part), dtype=np.bool_), attempts=whole)
+    return RowScores(Heading(), RowValues(part / whole), RowValues(np.ones(len(part), dtype=np.bool_)), attempts=whole)
 
 
 def _marked(target: Column, prediction: Column, layout: Layout) -> RowScores:
     values, empty = marked(target, prediction, errored(layout))
     as_fraction, near = np.ones(len(values), dtype=np.bool_), nearly_equal(target, prediction) & (values == 0)
-    return RowScores(Heading(), values, as_fraction, empty & ~np.isnan(values), near_misses=near)
+    return RowScores(Heading(), RowValues(values), RowValues(as_fraction), empty & ~np.isnan(values), near_misses=near)

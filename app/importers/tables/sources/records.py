@@ -4,6 +4,7 @@ import json
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, count, islice
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..votes.headers import names_votes
 from .json_shapes import are_results, names_a_score, rows_in
 
 ALL_LISTS = "all"
+ROWS_AT_ONCE = 1000
 _LINES = (".jsonl", ".ndjson")
 
 
@@ -64,19 +66,20 @@ def table_of(records: Iterable[tuple[int, dict[str, Any]]]) -> Table:
     # The empty cell has code 0 in every column, so a key that a row lacks needs no work.
     spellings: dict[str, dict[str, int]] = {}
     codes: dict[str, array[int]] = {}
-    lines = array("i")
-    for line, record in records:
-        row = len(lines)
-        for key, value in _flattened(record):
-            if key not in codes:
-                spellings[key], codes[key] = {"": 0}, array("i")
-            seen, column = spellings[key], codes[key]
-            if len(column) < row:
-                column.extend([0] * (row - len(column)))
-            if len(column) == row:
-                column.append(seen.setdefault(value if type(value) is str else _spelled(value), len(seen)))
-        lines.append(line)
-        check_size(len(lines), len(codes))
+    lines, remaining = array("i"), iter(records)
+    while batch := list(islice(remaining, ROWS_AT_ONCE)):
+        rows = _flattened([record for _line, record in batch])
+        keys = dict.fromkeys(chain.from_iterable(rows))
+        check_size(len(lines) + len(rows), len(codes.keys() | keys.keys()))
+        for key in keys:
+            seen, column = spellings.setdefault(key, {"": 0}), codes.setdefault(key, array("i"))
+            cells = _spelled([row.get(key) for row in rows])
+            seen.update(
+                zip([cell for cell in dict.fromkeys(cells) if cell not in seen], count(len(seen)), strict=False)
+            )
+            column.extend([0] * (len(lines) - len(column)))
+            column.extend(map(seen.__getitem__, cells))
+        lines.extend(line for line, _record in batch)
     columns = [
         Column(clean_name(key), list(spellings[key]), np.pad(np.array(column), (0, len(lines) - len(column))))
         for key, column in codes.items()
@@ -95,15 +98,26 @@ def _records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
             yield number, record
 
 
-def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for key, value in record.items():
-        if type(value) is dict:
-            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
-        else:
-            yield key, value
+def _flattened(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    if dict not in map(type, chain.from_iterable(map(dict.values, records))):
+        return records
+    rows: list[dict[str, Any]] = [{} for _record in records]
+    for row, record in zip(rows, records, strict=True):
+        for key, value in record.items():
+            cells = {f"{key}.{inner}": each for inner, each in value.items()} if type(value) is dict else {key: value}
+            for name, cell in cells.items():
+                row.setdefault(name, cell)
+    return rows
 
 
-def _spelled(value: object) -> str:
+def _spelled(values: list[Any]) -> list[str]:
+    kinds = set(map(type, values))
+    if kinds <= {int, float}:
+        return list(map(repr, values))
+    return values if kinds == {str} else [value if type(value) is str else _as_text(value) for value in values]
+
+
+def _as_text(value: object) -> str:
     if value is None:
         return ""
     return repr(value) if type(value) in (int, float) else json.dumps(value, ensure_ascii=False)

@@ -72,4 +72,4 @@ def _named(column: Column | None, rows: int) -> Named:
     changes = {cell: cell[:-2] for cell in column.values if cell.endswith(".0") and cell[:-2].isdigit()}
     changes |= {cell: "" for cell in column.values if len(cell) < 5 and is_missing(cell)}
     column = column.map(lambda cell: changes.get(cell, cell)) if changes else column
-    return Named(column.values, column.codes)
+    return Named(column.values, column.codes.astype(np.int32, copy=False))

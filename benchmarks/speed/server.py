@@ -2,11 +2,12 @@
 
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
@@ -23,6 +24,7 @@ EVALMARGIN = Path(sys.executable).with_name("evalmargin")
 class Server:
     client: httpx.Client
     pid: int
+    database_url: str
 
     def get(self, path: str) -> float:
         """Seconds until the last byte."""
@@ -43,6 +45,37 @@ class Server:
         start = time.perf_counter()
         self.client.post("/api/v1/runs", json=run).raise_for_status()
         return time.perf_counter() - start
+
+    def refusal(self, path: Path) -> float:
+        """Seconds until the upload is turned down."""
+        start = time.perf_counter()
+        try:
+            self.upload([path], "benchmark=refused")
+        except httpx.HTTPStatusError as error:
+            if error.response.is_client_error:
+                return time.perf_counter() - start
+        raise RuntimeError(f"{path.name} was not refused")
+
+    def share(self, path: str) -> tuple[str, float]:
+        """The link's path, and the seconds that it took to make."""
+        start = time.perf_counter()
+        made = self.client.post("/api/v1/shares", json={"path": path}).raise_for_status()
+        return httpx.URL(made.json()["url"]).path, time.perf_counter() - start
+
+    def is_writing(self) -> bool:
+        if self.database_url.startswith("sqlite"):
+            with closing(sqlite3.connect(self.database_url.removeprefix("sqlite:///"), timeout=0)) as database:
+                try:
+                    database.execute("BEGIN IMMEDIATE")
+                except sqlite3.OperationalError:
+                    return True
+                return False
+        with psycopg.connect(self.database_url) as connection:
+            return bool(connection.execute("SELECT 1 FROM pg_locks WHERE locktype = 'advisory'").fetchone())
+
+    def cpu_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self, field: str = "VmHWM") -> float:
         """Resident memory: the peak so far, or with VmRSS what it is now."""
@@ -81,7 +114,7 @@ def serving(database_url: str) -> Iterator[Server]:
                 if process.poll() is not None:
                     raise RuntimeError("the server did not start")
                 time.sleep(0.05)
-            yield Server(client, process.pid)
+            yield Server(client, process.pid, database_url)
         finally:
             process.terminate()
 

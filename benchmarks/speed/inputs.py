@@ -1,8 +1,9 @@
 """Seeded, synthetic inputs of a realistic size. The harness files are the test data's, scaled up."""
 
+import gzip
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
@@ -14,7 +15,7 @@ else:
     from backports.zstd import zipfile
 
 SEED = 20261225
-CONTROLLED = Path(__file__).parents[1] / "tests" / "data" / "controlled"
+CONTROLLED = Path(__file__).parents[2] / "tests" / "data" / "controlled"
 # Every core condition, so that the runs are valid against each other.
 STATED = ("harness=synthetic", "harness_version=1", "prompt_template=Q", "shots=0", "repeats=1", "temperature=0")
 
@@ -32,12 +33,67 @@ def long_table(path: Path, models: int, items: int) -> Path:
     return path
 
 
-def study_table(path: Path, models: range, benchmarks: int, items: int) -> Path:
+def subject_table(path: Path, models: int, items: int) -> Path:
+    """The items fall in 57 subjects of unequal size, and each model has its price."""
+    rng = np.random.default_rng(SEED)
+    difficulty = rng.normal(0, 1.8, items)
+    subjects = rng.choice(57, items, p=rng.dirichlet([5] * 57)).tolist()
+    with path.open("w", encoding="utf-8") as out:
+        out.write("model,item_id,subject,score,cost\n")
+        for model, ability in enumerate(np.linspace(1.7, 0.2, models)):
+            passed, cost = (rng.random(items) < 1 / (1 + np.exp(difficulty - ability))).tolist(), rng.integers(1, 999)
+            out.writelines(
+                f"model-{model:03d},q{i:05d},s{subjects[i]},{p:d},0.000{cost:03d}\n" for i, p in enumerate(passed)
+            )
+    return path
+
+
+def own_items_table(path: Path, models: int, items: int) -> Path:
+    passed = np.random.default_rng(SEED).random((models, items)) < np.linspace(0.8, 0.5, models)[:, None]
+    rows = (f"m{model},{model}-{i},{p:d}" for model, its in enumerate(passed.tolist()) for i, p in enumerate(its))
+    path.write_text("\n".join(["model,item_id,score", *rows]))
+    return path
+
+
+def metrics_table(path: Path, metrics: int) -> Path:
+    random = Random(SEED)
+    cells = ((model, metric, item) for model in "ab" for metric in range(metrics) for item in range(3))
+    rows = (f"{model},q{item},check{metric},{random.randrange(2)}" for model, metric, item in cells)
+    path.write_text("\n".join(["model,item_id,metric,score", *rows]))
+    return path
+
+
+def wide_table(path: Path, models: int, items: int) -> Path:
+    """A column for each model."""
+    rng = np.random.default_rng(SEED)
+    with path.open("wb") as out:
+        out.write(",".join(["item_id", *(f"llama-{model}b" for model in range(models))]).encode() + b"\n")
+        cells = np.full(2 * models, ord(","), dtype=np.uint8)
+        for item in range(items):
+            cells[1::2] = rng.integers(ord("0"), ord("2"), models)
+            out.write(b"q%d%s\n" % (item, cells.tobytes()))
+    return path
+
+
+def repeated_lines(path: Path, repeats: int) -> Path:
+    rows = ({"model": "m", "item_id": "q", "repeat": repeat, "score": repeat % 2} for repeat in range(repeats))
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def gzip_bomb(path: Path, megabytes: int) -> Path:
+    """One row over and over. It packs to a few hundredths of its size, as a real table may."""
+    block = gzip.compress(b"model-1,q1,1\n" * (1024**2 // 13), compresslevel=1)
+    path.write_bytes(gzip.compress(b"model,item_id,score\n") + block * megabytes)
+    return path
+
+
+def study_table(path: Path, first: int, models: int, benchmarks: int, items: int) -> Path:
     """Every model on every benchmark. A benchmark's items are as hard in every such table."""
     difficulty = np.random.default_rng(SEED).normal(0, 1.8, (benchmarks, items))
     with path.open("w", encoding="utf-8") as out:
         out.write("model,benchmark,item_id,score\n")
-        for model in models:
+        for model in range(first, first + models):
             rng = np.random.default_rng([SEED, model])
             passed = rng.random(difficulty.shape) < 1 / (1 + np.exp(difficulty - rng.normal(1, 0.3)))
             for benchmark, row in enumerate(passed.tolist()):
@@ -49,7 +105,7 @@ def study_table(path: Path, models: range, benchmarks: int, items: int) -> Path:
 def logged_runs(steps: range, benchmarks: int, items: int) -> Iterator[dict[str, object]]:
     """A training run's checkpoints, as the bodies that a loop would send."""
     difficulty = np.random.default_rng(SEED).normal(0, 1.8, (benchmarks, items))
-    conditions = dict(pair.split("=") for pair in STATED)
+    conditions = dict(pair.split("=") for pair in STATED) | {"harness": "training loop"}
     for step in steps:
         luck = np.random.default_rng([SEED, step]).random(difficulty.shape)
         for benchmark, row in enumerate((luck < 1 / (1 + np.exp(difficulty - step / (step + 20)))).tolist()):
@@ -127,3 +183,7 @@ def vote_table(path: Path, votes: int, models: int, prompts: bool) -> Path:
         for place, (a, b, winner) in enumerate(zip(first.tolist(), second.tolist(), winners.tolist(), strict=True)):
             out.write(f"model-{a:03d},model-{b:03d},{winner}" + f",p{place // 10}" * prompts + "\n")
     return path
+
+
+# Any other input is a CSV file.
+SUFFIXES: dict[Callable[..., Path], str] = {repeated_lines: ".jsonl", gzip_bomb: ".csv.gz"}

@@ -1,0 +1,1 @@
+"""Time a real server over HTTP."""

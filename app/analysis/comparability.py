@@ -328,6 +328,12 @@ def most_items(compared: Sequence[Measurement], peers: Sequence[Run], waivers: S
     return max([most, *(its.attempted for run, its in larger if group_key(run, its, waivers) in groups)])
 
 
+def among_peers(members: list[Measurement], peers: Sequence[Run], waivers: Sequence[Waiver]) -> Group:
+    """Of some runs that were measured alike. One is partial by the largest like it, which may be among `peers`."""
+    largest = max(members, key=lambda each: each.metric.attempted)
+    return Group(members, waivers, most_items([largest], peers, waivers) if peers else 0)
+
+
 def _status(invalid: bool, doubtful: bool, waived: bool) -> Status:
     applies = {Status.INVALID: invalid, Status.UNVERIFIED: doubtful, Status.WAIVED: waived, Status.VALID: True}
     return next(status for status in Status if applies[status])

@@ -1,4 +1,4 @@
-"""Limits on what one import may hold. The manual states each of them."""
+"""Limits on what one import, and one page, may hold. The manual states each of them."""
 
 MEGABYTE = 1024**2
 
@@ -32,6 +32,11 @@ DOCUMENT_BYTES = 4 * MEGABYTE
 DOCUMENT_CELLS = 50_000
 # Far past any real score, and small enough that its cube is still a float.
 LARGEST_SCORE = 1e60
+
+# Each is tested against every other, which at this number takes half a minute and 2 GB.
+RANKED_RUNS = 10_000
+# On all the parts of a suite, and so in an evidence file.
+PAGE_RUNS = 100_000
 
 # The same form again within this time is a double click.
 DOUBLE_CLICK_SECONDS = 10

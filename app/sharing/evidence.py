@@ -106,7 +106,7 @@ class Evidence(BaseModel):
     view: dict[str, Any]
     waivers: dict[str, list[Waiver]]
     item_sets: dict[str, ItemSetEntry]
-    runs: list[RunEntry | StandIn] = Field(max_length=limits.RUNS)
+    runs: list[RunEntry | StandIn] = Field(max_length=limits.PAGE_RUNS)
     # Since format 2.
     groups: list[GroupEntry] = []
     context: dict[str, Any] = {}

@@ -123,12 +123,13 @@ def find_runs(tx: Transaction, wanted: RunFilter) -> list[Run]:
 
 def newest_runs(tx: Transaction, wanted: RunFilter, limit: int, before: int | None) -> tuple[list[Run], int | None]:
     """One page, and the `before` of the next if there is one."""
-    query = select(runs.c.number, runs.c.document).where(*wanted.clauses()).order_by(runs.c.number.desc())
+    # Without their documents, which SQLite would read for every run before it sorts.
+    query = select(runs.c.number).where(*wanted.clauses()).order_by(runs.c.number.desc())
     if before is not None:
         query = query.where(runs.c.number < before)
-    rows = tx.connection.execute(query.limit(limit + 1)).all()
-    following = rows[limit - 1].number if len(rows) > limit else None
-    return [cached_run(tx, row.document) for row in rows[:limit]], following
+    numbers = tx.connection.execute(query.limit(limit + 1)).scalars().all()
+    found = _among(tx, runs.c.number, numbers[:limit])
+    return [found[number] for number in numbers[:limit]], numbers[limit - 1] if len(numbers) > limit else None
 
 
 def sorted_runs(tx: Transaction, wanted: RunFilter, by: str, descending: bool, limit: int, offset: int) -> list[Run]:
@@ -149,7 +150,8 @@ def sorted_runs(tx: Transaction, wanted: RunFilter, by: str, descending: bool, l
 
 def common_tags(tx: Transaction, limit: int) -> list[tuple[str, str]]:
     """The keys and values that most runs in use have."""
-    query = select(run_tags.c.key, run_tags.c.value).join(runs).where(*RunFilter().clauses())
+    # Asked for those in use, SQLite would go through every run, tagged or not.
+    query = select(run_tags.c.key, run_tags.c.value).join(runs).where(runs.c.archived.is_not(True))
     query = query.group_by(run_tags.c.key, run_tags.c.value).order_by(
         func.count().desc(), func.max(runs.c.number).desc()
     )

@@ -1,5 +1,6 @@
 """Which series are stored, and where their points lie."""
 
+from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
@@ -38,6 +39,11 @@ def stored_points(tx: Transaction, wanted: RunFilter, benchmarks: Collection[str
         StoredPoint(series, model, None if step is None else whole_if_it_can(step), first, last, count)
         for series, model, step, first, last, count in wanted.read(tx, query.group_by(*columns))
     ]
+
+
+def series_benchmarks(tx: Transaction, wanted: RunFilter) -> Counter[str]:
+    """Its runs on each. Asked to group by benchmark, SQLite would go through every run by that index."""
+    return Counter(wanted.read(tx, select(runs.c.benchmark).where(*wanted.clauses())).scalars())
 
 
 def series_runs(tx: Transaction, wanted: RunFilter, benchmarks: Collection[str]) -> list[Run]:

@@ -12,22 +12,22 @@ from . import inputs
 from .bench import Bench, Figure
 from .server import serving
 
-READERS, JOBS = 20, 5
+READERS = 20
 SECONDS = 60
 # Between one reader's pages, and between one job's runs.
 PAUSE_SECONDS = 1
 
 
-def mixed_load(bench: Bench, url: str, pages: Sequence[str]) -> Iterator[Figure]:
-    """Each process has shown each of `pages` before. Readers also follow the jobs' growing series."""
-    growing = [f"/series?name=job-{job}" for job in range(JOBS)]
+def mixed_load(bench: Bench, url: str, pages: Sequence[str], benchmarks: Sequence[str]) -> Iterator[Figure]:
+    """Each job logs a series to one of `benchmarks`, and readers follow those too. Every page was shown before."""
+    growing = [f"/series?name=job-{job}" for job in range(len(benchmarks))]
     faults: list[Exception] = []
-    with serving(url) as one, serving(url) as other, ThreadPoolExecutor(READERS + JOBS) as pool:
+    with serving(url) as one, serving(url) as other, ThreadPoolExecutor(READERS + len(benchmarks)) as pool:
         servers = (one, other)
 
         def log(job: int, step: int) -> None:
             [run] = inputs.logged_runs(range(step, step + 1), 1, 1000)
-            names = {"model": f"job-{job}", "series": f"job-{job}", "benchmark": f"nightly-{job}"}
+            names = {"model": f"job-{job}", "series": f"job-{job}", "benchmark": benchmarks[job]}
             servers[step % 2].log(run | names)
 
         def logging(job: int) -> int:
@@ -51,11 +51,11 @@ def mixed_load(bench: Bench, url: str, pages: Sequence[str]) -> Iterator[Figure]
                     faults.append(error)
             return waits
 
-        for job in range(JOBS):
+        for job in range(len(benchmarks)):
             log(job, 0)
         list(pool.map(lambda server: [server.get(page) for page in (*pages, *growing)], servers))
         end = time.monotonic() + SECONDS
-        jobs, readers = pool.map(logging, range(JOBS)), pool.map(reading, range(READERS))
+        jobs, readers = pool.map(logging, range(len(benchmarks))), pool.map(reading, range(READERS))
         logged, waits = sum(jobs), [wait for its in readers for wait in its]
         # Each process must show every run, whichever of them stored it.
         curves = [server.client.get(f"/api/v1{page}").json()["curves"][0] for server in servers for page in growing]

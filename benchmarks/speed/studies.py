@@ -10,6 +10,7 @@ from .server import fresh_database, serving
 
 BENCHMARKS = 60
 PARTS = 50
+JOBS = 5
 REPORT = "/report?base=model-003&new=model-007"
 TABLE = "/table?" + "&".join(f"model=model-{number:03d}" for number in range(20))
 MODEL = "/model?name=model-003"
@@ -48,5 +49,7 @@ def studies(bench: Bench, times: int) -> Iterator[Figure]:
             logging = [server.log(run) for run in inputs.logged_runs(range(100), 20, 1000)]
         yield bench.in_b("… logging a run of 1,000 items", median(logging), 0.05)
         yield bench.in_b("… a series of 100 × 20 such runs", first_view(SERIES, 5), 1)
-        boards = [f"/leaderboard?benchmark=benchmark-{number:03d}" for number in (0, 30)]
-        yield from mixed_load(bench, url, ["/", "/runs", REPORT, TABLE, MODEL, SERIES, suite, link, *boards])
+        # The jobs change what the report, the table, the model's page and the second board rest on.
+        boards = [f"/leaderboard?benchmark=benchmark-{number:03d}" for number in (30, BENCHMARKS - 1)]
+        logged_to = [f"benchmark-{number:03d}" for number in range(BENCHMARKS - JOBS, BENCHMARKS)]
+        yield from mixed_load(bench, url, ["/", "/runs", REPORT, TABLE, MODEL, SERIES, suite, link, *boards], logged_to)

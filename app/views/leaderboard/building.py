@@ -9,6 +9,7 @@ from ...domain.errors import SliceMissing
 from ...domain.language import _
 from ...store.database import Transaction
 from ..inputs import Inputs, live_view
+from ..sizes import check_rankable
 from .boards import Board, BoardContext, load_board
 from .query import GroupQuery, LeaderboardQuery
 from .standings import Standing
@@ -21,6 +22,7 @@ def leaderboard(tx: Transaction, query: LeaderboardQuery) -> Leaderboard:
 
 def load_leaderboard(tx: Transaction, query: LeaderboardQuery) -> Inputs[BoardContext]:
     board = _board_with_runs(tx, query)
+    check_rankable(board.groups)
     shown = {member.run.id for each in board.groups for member in each.members}
     whole = [each for group, _cut in board.cut for each in group.members if each.run.id in shown]
     live = {"metrics": board.metrics, "without_metric": board.without_metric, "slices": offered_slices(whole)}
@@ -40,6 +42,7 @@ def load_group(tx: Transaction, query: GroupQuery) -> Inputs[BoardContext]:
     """The one that the query names."""
     board = _board_with_runs(tx, query)
     group = board.group_of(query.group)
+    check_rankable([group])
     return Inputs(
         [group], BoardContext(benchmark=board.benchmark, metric=board.metric, left_out=board.left_out([group]))
     )

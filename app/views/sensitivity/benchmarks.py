@@ -16,6 +16,7 @@ from ..leaderboard.boards import BoardContext, load_board
 from ..leaderboard.query import AsJudgedQuery
 from ..leaderboard.standings import Standing
 from ..leaderboard.view import BoardView
+from ..sizes import check_rankable
 from .effects import Effects, effects, linked
 
 LISTED_AT_MOST = 100
@@ -110,6 +111,7 @@ def load_sensitivity(tx: Transaction, query: SensitivityQuery) -> Inputs[Sensiti
     # An early checkpoint may be the one that was measured in two ways.
     board = load_board(tx, query.model_copy(update={"unfold": (EVERY_SERIES,)}))
     setups = linked(board.groups)
+    check_rankable(setups)
     left_out = board.left_out(setups, {member.run.model for group in setups for member in group.members})
     ways = Counter(model for group in board.groups for model in {member.run.model for member in group.members})
     partial = []

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from pydantic import Field
 
-from ...analysis.comparability import Group, most_items, partial_notice
+from ...analysis.comparability import Group, among_peers, partial_notice
 from ...analysis.measurements import measure_each
 from ...analysis.queries import AnalysisQuery, Name
 from ...analysis.scores import ScoredRun, scored_run
@@ -22,6 +22,7 @@ from ..inputs import Context, Inputs, live_view
 from ..leaderboard.boards import benchmark_runs, groups_of, metric_names
 from ..leaderboard.query import LeaderboardQuery
 from ..leaderboard.standings import Standing
+from ..sizes import check_rankable
 from ..view import View
 from .effects import Effects, effects, linked
 
@@ -97,6 +98,7 @@ def load_model(tx: Transaction, query: ModelQuery) -> Inputs[ModelContext]:
         raise NotFound(_("No run of the model “{name}” is stored.", name=query.name))
     own = _each_alone(tx, by_benchmark, query)
     setups = [group for runs in by_benchmark.values() for group in _setups(tx, runs, query)]
+    check_rankable(setups)
     return Inputs(own + setups, ModelContext(runs=len(own)))
 
 
@@ -123,15 +125,13 @@ def _setups(tx: Transaction, runs: Sequence[Run], query: ModelQuery) -> list[Gro
 
 
 def _each_alone(tx: Transaction, by_benchmark: dict[str, list[Run]], query: ModelQuery) -> list[Group]:
-    """A run is partial by the largest that was measured like it, which may be another model's."""
     saved = waivers_by_benchmark(tx, by_benchmark)
     runs = [run for its in by_benchmark.values() for run in its]
     peers = larger_runs(tx, runs, query.tags)
-    groups = []
-    for each in measure_each(tx, [(run, run.headline) for run in runs], query.errors_fail):
-        waivers = query.waivers + saved[each.run.benchmark]
-        groups.append(Group([each], waivers, most_items([each], peers[each.run.benchmark], waivers)))
-    return groups
+    return [
+        among_peers([each], peers[each.run.benchmark], query.waivers + saved[each.run.benchmark])
+        for each in measure_each(tx, [(run, run.headline) for run in runs], query.errors_fail)
+    ]
 
 
 def _model_run(alone: Group, query: ModelQuery) -> ModelRun:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from pydantic import BaseModel
 
-from ...analysis.comparability import Group, group, most_items
+from ...analysis.comparability import among_peers, group
 from ...analysis.measurements import Measurement, measure
 from ...analysis.pass_at_k import offered_passes
 from ...analysis.segments import Segment, current_segment, segments_of
@@ -19,8 +19,8 @@ from ...domain.notices.series import POINTS_PARTIAL, POINTS_REPEATED, POINTS_WIT
 from ...domain.runs import Run
 from ...domain.text import natural_order
 from ...store.database import Transaction
-from ...store.runs import RunFilter, benchmark_counts, larger_runs
-from ...store.series import series_runs
+from ...store.runs import RunFilter, larger_runs
+from ...store.series import series_benchmarks, series_runs
 from ...store.waivers import waivers_by_benchmark
 from ..benchmark_choice import choice_notices, chosen_benchmarks, has_metric, measured_as_asked
 from ..inputs import Context, Inputs
@@ -71,7 +71,7 @@ def load_series(tx: Transaction, query: SeriesQuery) -> Inputs[SeriesContext]:
         setups = group(measured, query.waivers + saved[name])
         found = {series: its for series in query.name if (its := segments_of(setups, series))}
         for series, segments in found.items():
-            groups += [_as_group(each, peers[name]) for each in segments]
+            groups += [among_peers(each.points, peers[name], each.setup.offered_waivers) for each in segments]
             curves.append(_curve(series, found, measured))
     if not curves:
         raise NotFound(_nothing_to_draw(by_benchmark, query))
@@ -83,7 +83,7 @@ def _benchmarks(tx: Transaction, query: SeriesQuery, chosen: Sequence[str]) -> t
     """Those that fit on a page, and how many do not."""
     counts: Counter[str] = Counter()
     for name in query.name:
-        its = benchmark_counts(tx, RunFilter(series=name, tags=query.tags))
+        its = series_benchmarks(tx, RunFilter(series=name, tags=query.tags))
         if not its and query.tag:
             raise NotFound(_("No run of “{side}” is tagged {tags}.", side=name, tags=", ".join(query.tag)))
         if not its:
@@ -119,11 +119,6 @@ def _metric(runs: Sequence[Run], assigned: str | None, query: SeriesQuery) -> st
 def _nothing_to_draw(by_benchmark: dict[str, list[Run]], query: SeriesQuery) -> str:
     runs = next(filter(None, by_benchmark.values()), None)
     return no_such_metric(runs, query.metric[0]) if runs and query.metric else _("There is no score to show here.")
-
-
-def _as_group(segment: Segment, peers: Sequence[Run]) -> Group:
-    waivers = segment.setup.offered_waivers
-    return Group(segment.points, waivers, most_items(segment.points, peers, waivers) if peers else 0)
 
 
 def _curve(series: str, overlaid: dict[str, list[Segment]], measured: Sequence[Measurement]) -> CurveContext:

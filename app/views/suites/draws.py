@@ -35,6 +35,7 @@ from ...store.database import Transaction
 from ...store.runs import RunFilter, find_runs, get_runs
 from ..inputs import HIDDEN, Context, Inputs
 from ..leaderboard import groups_of
+from ..sizes import check_suite_size
 from .assumptions import assuming
 
 PERCENT: Bounds = (0.0, 100.0)
@@ -100,6 +101,7 @@ def load_suite(
     found = [part_groups(tx, part, suite.known_runs.get(part.benchmark, []), query) for part in suite.parts]
     whole = [_of_models(chosen, models) for chosen, _others in found if chosen]
     groups = fold_together(whole, query) if isinstance(query, FoldQuery) and not models else whole
+    check_suite_size(groups)
     first_runs = {each.members[0].run.benchmark: [each.members[0].run.id] for each in groups}
     shown = suite.model_copy(update={"known_runs": first_runs, "updated_by": None})
     moved = [notice for part, its in zip(suite.parts, found, strict=True) for notice in _moves(tx, suite, part, *its)]

@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from ...analysis.choosing import by_model, latest_complete, oldest_first, recency
-from ...analysis.comparability import Group, group, most_items
+from ...analysis.comparability import Group, among_peers, group
 from ...analysis.folding import folded_notices
 from ...analysis.measurements import Measurement, measure_each
 from ...analysis.pass_at_k import metric_named, offered_passes
@@ -17,7 +17,6 @@ from ...domain.language import _
 from ...domain.notices import Notice
 from ...domain.runs import Run
 from ...domain.text import natural_order
-from ...domain.waivers import Waiver
 from ...store.database import Transaction
 from ...store.runs import RunFilter, larger_runs, model_counts, runs_of_models
 from ...store.uploads import get_upload
@@ -128,7 +127,8 @@ def load_table(tx: Transaction, query: TableQuery) -> Inputs[TableContext]:
     peers = larger_runs(tx, chain(*by_benchmark.values()), query.tags)
     groups = []
     for name, runs in by_benchmark.items():
-        ways = _groups(measured[name], query.waivers + saved.get(name, []), peers[name])
+        waivers = query.waivers + saved.get(name, [])
+        ways = [among_peers(each.members, peers[name], waivers) for each in group(measured[name], waivers)]
         shown, column = _column(name, chosen.get(name), oldest_first(runs), ways, query, context.row_of)
         groups += [shown] if shown else []
         context.columns += [column] if runs or name in asked_for else []
@@ -156,14 +156,6 @@ def _measured(
     for each in measure_each(tx, having, query.errors_fail):
         found[each.run.benchmark].append(each)
     return found
-
-
-def _groups(measured: Sequence[Measurement], waivers: Sequence[Waiver], peers: Sequence[Run]) -> list[Group]:
-    """A run is partial by the benchmark's largest, which may be of a model that is not in the table."""
-    return [
-        Group(each.members, waivers, most_items(each.members, peers, waivers) if peers else 0)
-        for each in group(measured, waivers)
-    ]
 
 
 def _column(

@@ -87,8 +87,8 @@ def saved_page(request: Request, tx: Snapshot, receipt_id: str) -> HTMLResponse:
     receipt = find_receipt(tx, receipt_id)
     if receipt is None:
         raise NotFound(_("There is nothing at this address."))
-    # Its runs may have been archived or renamed since.
-    with suppress(NotFound):
+    # Its runs may have been archived or renamed since, or be too many for a page.
+    with suppress(InputError, NotFound):
         if names := receipt.upload and curves_of_upload(tx, receipt.upload):
             curves = SeriesQuery(name=tuple(names))
             return _landing(request, receipt, "series", curves.params(), **series_context(tx, curves))

@@ -110,8 +110,10 @@ def counts_of(measurement: Measurement, inference: Inference, sample: ItemSample
         )
     assert measurement.stored is not None
     sample = sample or measurement.own_items
+    if sample.counts and not (measurement.errors or measurement.is_corrected):
+        return Counts(n=sample.counts[1], passes=sample.counts[0], repeats=measurement.stored.repeats)
     scored = ~np.isnan(sample.means)
-    failed = measurement.with_errors(fail=True) if measurement.errors else measurement
+    failed = measurement.with_errors(fail=True)
     is_counted = sample.pass_fail and sample.subjects is None and not measurement.is_corrected
     return Counts(
         n=int(np.count_nonzero(scored)),

@@ -18,6 +18,7 @@ Integers = NDArray[np.int64]
 
 # The label that holds a harness's subtask, or a table's subject.
 SUBJECT = "subject"
+_ONE = np.ones(1, dtype=np.int64)
 
 
 Scalable = TypeVar("Scalable", float, Floats)
@@ -88,7 +89,7 @@ class ItemSet:
 @lru_cache
 def _ones(count: int) -> Integers:
     """They take no memory, however many there are."""
-    return np.broadcast_to(np.int64(1), count)
+    return np.broadcast_to(_ONE, count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,7 @@ class ItemScores:
 
     @cached_property
     def repeats(self) -> int:
-        return int(self.attempts.max(initial=0))
+        return 1 if self._is_one_each else int(self.attempts.max(initial=0))
 
     @cached_property
     def means(self) -> Floats:
@@ -133,26 +134,36 @@ class ItemScores:
     @property
     def size_bytes(self) -> int:
         """With its means, once those are worked out."""
-        return self.values.nbytes + (0 if self.attempts.strides == (0,) else 3 * self.attempts.nbytes)
+        return self.values.nbytes + (0 if self._is_one_each else 3 * self.attempts.nbytes)
 
     def scaled(self, power_of_ten: int) -> "ItemScores":
         return ItemScores(scaled(self.values, power_of_ten), self.attempts) if power_of_ten else self
 
     @cached_property
     def attempted(self) -> int:
-        return int(np.count_nonzero(self.attempts))
+        return len(self.attempts) if self._is_one_each else int(np.count_nonzero(self.attempts))
+
+    @cached_property
+    def are_passes_and_failures(self) -> bool:
+        """Whether every attempt scored 0 or 1. This usual case answers the questions below without another pass."""
+        return bool(np.count_nonzero(self.values) == np.count_nonzero(self.values == 1))
 
     @cached_property
     def errors(self) -> int:
-        return int(np.count_nonzero(np.isnan(self.values)))
+        return 0 if self.are_passes_and_failures else int(np.count_nonzero(np.isnan(self.values)))
 
     @cached_property
     def scored(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.means))) if self.errors else self.attempted
 
-    @cached_property
+    @property
     def has_fractions(self) -> bool:
-        return bool(((self.values > 0) & (self.values < 1)).any())
+        return not self.are_passes_and_failures and bool(((self.values > 0) & (self.values < 1)).any())
+
+    @property
+    def _is_one_each(self) -> bool:
+        """Known to be so, without looking."""
+        return self.attempts.base is _ONE and len(self.attempts) > 0
 
     def totals(self, per_attempt: NDArray[np.float64 | np.bool_]) -> Floats:
         """Sum a value given for each attempt within its item."""

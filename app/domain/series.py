@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from .errors import InputError
@@ -45,6 +46,7 @@ class Checkpoint(NamedTuple):
         return joined.replace("()", "").rstrip(_SEPARATORS + "+").lstrip("_-@ ")
 
 
+@lru_cache
 def checkpoint_in(name: str, is_path: bool = False) -> Checkpoint | None:
     """The last `step113000`, `checkpoint-500` or `global_step2000` in a model's name, or in a file's path."""
     for match in reversed(list(_IN_A_NAME.finditer(name))):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import cast
 
@@ -28,6 +29,7 @@ TILE = 256
 CELLS = 2_500_000
 # Sums are found for every two runs of a batch, and few of those are wanted.
 CHOSEN_AT_ONCE = 128
+THREADS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,11 @@ class Pairwise:
     difference: Floats
     p_value: Floats
 
+    def enter(self, cells: tuple[Integers | slice, Integers | slice], gaps: Floats, p: Floats) -> None:
+        """And the same seen from the other side."""
+        self.difference[cells], self.difference.T[cells] = gaps, 0.0 - gaps
+        self.p_value[cells] = self.p_value.T[cells] = p
+
 
 def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> Pairwise:
     """`paired` is symmetric and M×M, or M×M×parts for composites. Paired samples share one axis, with NaN in gaps.
@@ -45,32 +52,33 @@ def pairwise(samples: Sequence[Sample], paired: Flags, inference: Inference) -> 
     """
     runs, paired = len(samples), np.asarray(paired)
     tests = Pairwise(np.zeros((runs, runs)), np.full((runs, runs), np.nan))
-
-    def enter(new: Integers | slice, base: Integers | slice, gaps: Floats, p: Floats) -> None:
-        tests.difference[new, base], tests.difference.T[new, base] = gaps, 0.0 - gaps
-        tests.p_value[new, base] = tests.p_value.T[new, base] = p
-
     complete = complete_places(samples)
-    if len(complete) < 2 or not (paired.all() or paired[np.ix_(complete, complete)].all()):
-        complete = complete[:0]
+    if len(complete) > 1 and (paired.all() or paired[np.ix_(complete, complete)].all()):
+        _test_complete(samples, complete, inference, tests)
     else:
-        together = CompleteRuns([samples[place] for place in complete.tolist()], inference)
-        for rows, columns in _tiles(len(complete), TILE):
-            moments = together.differences(rows, columns)
-            p = p_values(moments, inference)
-            if len(complete) == runs:
-                enter(rows, columns, moments.mean, p)
-            else:
-                enter(complete[rows, None], complete[columns], moments.mean, p)
-        np.fill_diagonal(tests.p_value, np.nan)
+        complete = complete[:0]
     # The others come last, so that few tiles hold any of them.
     order = np.concatenate([complete, np.setdiff1d(np.arange(runs), complete)])
     for rows, columns in _tiles(runs, _tile_size(samples), len(complete)) if len(complete) < runs else ():
         one, other = np.nonzero(np.arange(rows.start, rows.stop)[:, None] > np.arange(columns.start, columns.stop))
         if len(one):
             base, new = np.sort([order[rows][one], order[columns][other]], axis=0)
-            enter(new, base, *_tests(samples, new, base, paired[new, base], inference))
+            tests.enter((new, base), *_tests(samples, new, base, paired[new, base], inference))
     return tests
+
+
+def _test_complete(samples: Sequence[Sample], places: Integers, inference: Inference, into: Pairwise) -> None:
+    runs = CompleteRuns([samples[place] for place in places.tolist()], inference)
+
+    def test(tile: tuple[slice, slice]) -> None:
+        moments = runs.differences(*tile)
+        cells = tile if len(places) == len(samples) else (places[tile[0], None], places[tile[1]])
+        into.enter(cells, moments.mean, p_values(moments, inference))
+
+    # The time goes into NumPy and SciPy, which let other threads run.
+    with ThreadPoolExecutor(THREADS) as pool:
+        list((pool.map if len(places) > TILE else map)(test, _tiles(len(places), TILE)))
+    np.fill_diagonal(into.p_value, np.nan)
 
 
 def chosen_pairs(

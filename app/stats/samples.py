@@ -40,11 +40,19 @@ class ItemSample:
         return observed or (np.fmin.reduce(self.means, initial=np.inf), np.fmax.reduce(self.means, initial=-np.inf))
 
     @cached_property
+    def counts(self) -> tuple[int, int] | None:
+        """The passes and the scored items, where nothing else bears on its score and interval."""
+        if not (self.pass_fail and self.bounds == UNIT and self.clusters is None and self.subjects is None):
+            return None
+        passes, n = self.means.sum(), len(self.means)
+        if math.isnan(passes):
+            passes, n = np.nansum(self.means), int(np.count_nonzero(~np.isnan(self.means)))
+        return (int(passes), n) if n else None
+
+    @cached_property
     def moments(self) -> Moments:
-        if self.pass_fail and self.bounds == UNIT and self.clusters is None and self.subjects is None:
-            passes, failures = int(np.count_nonzero(self.means == 1)), int(np.count_nonzero(self.means == 0))
-            if passes + failures:
-                return _counted_moments(passes, passes + failures)
+        if self.counts:
+            return _counted_moments(*self.counts)
         layout = SumLayout(self.bounds, self.pass_fail, self.clusters, self.subjects)
         return item_moments(item_sums(self.means, layout), layout, *(self.bounds or UNBOUNDED))
 

@@ -1,6 +1,7 @@
 """One score with its interval."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -13,7 +14,7 @@ from .correction import Corrected
 from .curves import is_measured
 from .inference import Inference
 from .moments import Design, Moments, known
-from .samples import Composite, Sample
+from .samples import Composite, ItemSample, Sample
 
 PADDED_METHODS = {
     Design.GRADED: Method.PADDED,
@@ -38,7 +39,12 @@ def estimate(sample: Sample, inference: Inference) -> Estimate:
     """The score in the metric's own units. It has no interval where the sample says nothing of its uncertainty."""
     if isinstance(sample, Corrected):
         return corrected_estimate(sample, inference)
-    moments = sample.moments
+    if isinstance(sample, ItemSample) and sample.counts:
+        return _counted_estimate(sample.moments, False, inference)
+    return _estimate(sample.moments, isinstance(sample, Composite), inference)
+
+
+def _estimate(moments: Moments, is_composite: bool, inference: Inference) -> Estimate:
     design = Design(int(moments.design))
     if not is_measured(moments, inference):
         return as_estimate(moments)
@@ -48,8 +54,12 @@ def estimate(sample: Sample, inference: Inference) -> Estimate:
         return as_estimate(moments, wilson(float(moments.mean), float(moments.count), inference), Method.WILSON)
     if design is Design.UNBOUNDED:
         return as_estimate(moments, _hall_interval(moments, inference), Method.HALL)
-    padding = padded.COMPOSITE if design is Design.COMPOSITE or isinstance(sample, Composite) else padded.SCORE
+    padding = padded.COMPOSITE if design is Design.COMPOSITE or is_composite else padded.SCORE
     return as_estimate(moments, padded.interval(moments, padding, inference.alpha), PADDED_METHODS[design])
+
+
+# A large page has each count of passes many times.
+_counted_estimate = lru_cache(maxsize=10_000)(_estimate)
 
 
 def as_estimate(moments: Moments, limits: tuple[float, float] | None = None, method: Method = Method.NONE) -> Estimate:

@@ -219,6 +219,8 @@ def _range_problem(drawn: Draw, bounds: Bounds | None) -> Notice | None:
         return PART_UNBOUNDED(benchmark=part.benchmark, metric=part.metric)
     low, high = bounds
     for model, each in drawn.stated.items():
+        if each.stored and each.stored.are_passes_and_failures and low <= 0 and high >= 1:
+            continue
         values = each.stored.values if each.stored else np.array([each.sample.moments.mean])
         outside = values[(values < low) | (values > high)]
         if len(outside):

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from ...domain import limits
-from ...domain.errors import NotFound, TooLarge
+from ...domain.errors import InputError, NotFound, TooLarge
 from ...domain.language import _
 from ...domain.notices.uploading import RUNS_CHANGED
 from ...ingest.pending_uploads import Checked, PendingUpload, open_upload, progress_of

@@ -17,8 +17,6 @@ from ..store.database import Database
 from ..web.application import create_app
 from ..web.warming import warm_up
 
-# A large page makes millions of objects and hardly a cycle. By default, looking for cycles takes a third of its time.
-OBJECTS_PER_COLLECTION = 100_000
 # A short request waits this long behind a computing thread, each time it returns from the database or the network.
 SWITCH_SECONDS = 0.0005
 
@@ -65,7 +63,6 @@ class _Server(uvicorn.Server):
         warm_up()
         # What is loaded by now stays for good, and looking it over for garbage would stall a request now and then.
         gc.freeze()
-        gc.set_threshold(OBJECTS_PER_COLLECTION)
         sys.setswitchinterval(SWITCH_SECONDS)
         await super().startup(sockets)
         host = "localhost" if self.config.host in ("", "0.0.0.0", "::") else self.config.host

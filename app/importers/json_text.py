@@ -29,8 +29,9 @@ def values_in(stream: TextIO, name: str, size: int) -> Iterator[tuple[int, Any]]
         start = _GAP.match(text, position).end()  # type: ignore[union-attr]
         line += text.count("\n", position, start)
         if start == len(text):
-            text, position = "" if is_first else stream.read(_BATCH_CHARACTERS), 0
-            text += _rest_of_line(stream, allowance, name, line + text.count("\n"))
+            text, position = "" if is_first else stream.read(min(_BATCH_CHARACTERS, allowance)), 0
+            begun = len(text) - text.rfind("\n") - 1
+            text += _rest_of_line(stream, allowance - begun, name, line + text.count("\n"))
             if not text:
                 return
             if not is_first and (values := _one_on_each_line(text)):

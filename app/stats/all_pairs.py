@@ -72,8 +72,13 @@ def _test_complete(samples: Sequence[Sample], places: Integers, inference: Infer
 
     def test(tile: tuple[slice, slice]) -> None:
         moments = runs.differences(*tile)
+        gaps, p = moments.mean, p_values(moments, inference)
+        if tile[0] == tile[1]:
+            # It holds each pair twice, and the two could differ in their last bits.
+            below = np.tri(len(p), dtype=bool)
+            gaps, p = np.where(below, gaps, 0.0 - gaps.T), np.where(below, p, p.T)
         cells = tile if len(places) == len(samples) else (places[tile[0], None], places[tile[1]])
-        into.enter(cells, moments.mean, p_values(moments, inference))
+        into.enter(cells, gaps, p)
 
     # The time goes into NumPy and SciPy, which let other threads run.
     with ThreadPoolExecutor(THREADS) as pool:

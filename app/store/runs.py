@@ -315,7 +315,8 @@ def _among(tx: Transaction, column: ColumnElement[K], values: Collection[K]) -> 
     """By a column that names one run. Only a run that is missing could turn up under another benchmark."""
     found = {}
     for batch in batches(values):
-        for value, document in tx.read_about((), select(column, runs.c.document).where(column.in_(batch))).all():
+        query = select(column, runs.c.document).where(column.in_(batch)).order_by(runs.c.number)
+        for value, document in tx.read_about((), query).all():
             found[value] = cached_run(tx, document)
     tx.topics.note_read(benchmark_topics(run.benchmark for run in found.values()))
     tx.topics.note_read([any_rows_of(runs)] * (len(found) < len(values)))

@@ -56,3 +56,23 @@ def test_pages_do_not_wait_for_an_import_that_is_being_saved(client):
     pages = _pages(client)
     with ThreadPoolExecutor(1) as pool, client.app.state.database.write():
         assert pool.submit(lambda: {client.get(path).status_code for path in pages}).result(timeout=60) == {200}
+
+
+def test_readers_are_served_while_more_writers_wait_than_there_are_threads_or_connections_by_default(
+    client, monkeypatch
+):
+    pages, database, writers = _pages(client), client.app.state.database, 45
+    arrived, write = threading.Semaphore(0), database.write
+
+    def announced():
+        arrived.release()
+        return write()
+
+    with ThreadPoolExecutor(writers + 1) as pool:
+        with database.write():
+            monkeypatch.setattr(database, "write", announced)
+            writing = [pool.submit(post_files, client, {"s.csv": table(f"own-{each}", 2)}) for each in range(writers)]
+            assert all(arrived.acquire(timeout=30) for _writer in writing)
+            reading = pool.submit(lambda: {client.get(path).status_code for path in (*pages, "/healthz")})
+            assert reading.result(timeout=20) == {200}
+        assert {each.result().status_code for each in writing} == {201}

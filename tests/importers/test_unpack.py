@@ -7,6 +7,7 @@ import pytest
 
 from app.domain import limits
 from app.domain.errors import TooLarge
+from app.domain.options import ImportOptions
 from app.importers.reading import Reading
 from app.importers.unpack import files_under, unpack
 from tests.importers.harness_logs import GROUP, INSPECT_LOG, only_run, zipped, zipped_in_frames
@@ -130,3 +131,13 @@ def test_a_compression_bomb_is_refused(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", limits.MEGABYTE)
     with pytest.raises(TooLarge, match="no real results"):
         read(pack(tmp_path / "bomb"))
+
+
+def test_a_loosely_packed_bomb_is_refused_before_most_of_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 20 * limits.MEGABYTE)
+    bomb, scratch = gzipped(tmp_path / "a.csv.gz", b"model-1,q1,1\n" * 2_000_000, level=1), tmp_path / "scratch"
+    scratch.mkdir()
+    with pytest.raises(TooLarge, match="more than 20 MB"):
+        unpack(files_under([bomb]), scratch, Reading(ImportOptions()))
+    assert sum(file.stat().st_size for file in scratch.iterdir()) <= 2 * limits.MEGABYTE

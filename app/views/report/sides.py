@@ -18,7 +18,7 @@ from ...domain.tags import TagFilter
 from ...domain.text import clean_name
 from ...store.baselines import add_move, find_baseline, get_baseline
 from ...store.database import Transaction
-from ...store.runs import RunFilter, find_runs, runs_with
+from ...store.runs import RunFilter, find_runs, get_runs, runs_with
 from ...store.uploads import get_upload
 from ..series_sides import SERIES_SIDE, point_label, resolved_side, runs_at
 
@@ -52,7 +52,7 @@ def side_runs(tx: Transaction, side: str, tags: TagFilter, place: str) -> SideRu
     elif side.startswith(BASELINE):
         baseline = get_baseline(tx, side.removeprefix(BASELINE), moves=1)
         # Whatever their tags: a filter must not take a benchmark out of the gate.
-        runs, label = runs_with(tx, "id", baseline.run_ids), baseline.label
+        runs, label = list(get_runs(tx, baseline.run_ids).values()), baseline.label
         lost = {
             BASELINE_RUNS_ARCHIVED: sum(run.archived for run in runs),
             BASELINE_RUNS_DELETED: len(baseline.run_ids) - len(runs),

@@ -3,16 +3,18 @@ import pytest
 
 from app.domain import limits
 from app.domain.errors import TooLarge
-from app.importers.tables.sources import delimited
+from app.importers.tables.sources import bulk, delimited
 from tests.importers.table_files import codes, question, read_table, refusal, score_of, scores_of
 
 HEAD = "model,benchmark,item_id,score\n"
 
 
-@pytest.fixture(params=["row by row", "in bulk"], autouse=True)
+@pytest.fixture(params=["row by row", "in bulk", "in pieces"], autouse=True)
 def either_reader(request, monkeypatch):
-    if request.param == "in bulk":
+    if request.param != "row by row":
         monkeypatch.setattr(delimited, "BULK_CHARACTERS", 0)
+    if request.param == "in pieces":
+        monkeypatch.setattr(bulk, "PIECE_CHARACTERS", 200)
 
 
 def by_id(data, metric="score"):

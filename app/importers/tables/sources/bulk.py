@@ -22,7 +22,7 @@ def read_rows(text: str, separator: str, names: Sequence[str], first_line: int) 
     check_size(1, len(names))
     schema = {str(place): pl.Categorical(pl.Categories.random()) for place in range(len(names))}
     growing, rows = [_GrowingColumn() for _name in names], 0
-    for number, piece in enumerate(_pieces(text)):
+    for number, piece in enumerate(_pieces(text, first_line)):
         # A whole row comes first, since polars treats the start of a text unlike its middle.
         opening = separator.join("x" * len(names)) + "\n" if number else ""
         try:
@@ -30,7 +30,6 @@ def read_rows(text: str, separator: str, names: Sequence[str], first_line: int) 
                 (opening + piece).encode("utf-8", "replace"),
                 has_header=False,
                 separator=separator,
-                skip_lines=0 if number else first_line - 1,
                 schema=schema,
                 empty_string_is_null=False,
             ).slice(bool(opening))
@@ -40,6 +39,8 @@ def read_rows(text: str, separator: str, names: Sequence[str], first_line: int) 
         check_size(rows, len(names))
         for each, series in zip(growing, frame, strict=True):
             each.add(series)
+    if not rows:
+        return None
     columns = [column.finished(name) for name, column in zip(names, growing, strict=True)]
     lines = np.arange(first_line, first_line + rows, dtype=np.int32)
     for column in columns:
@@ -49,9 +50,11 @@ def read_rows(text: str, separator: str, names: Sequence[str], first_line: int) 
     return Table(columns, lines)
 
 
-def _pieces(text: str) -> Iterator[str]:
+def _pieces(text: str, first_line: int) -> Iterator[str]:
     """Of whole rows, so that polars never holds the table twice. After an odd number of quotes, a cell goes on."""
     start = 0
+    for _line in range(1, first_line):
+        start = text.find("\n", start) + 1 or len(text)
     while start < len(text):
         end = text.find("\n", start + PIECE_CHARACTERS) + 1 or len(text)
         quotes = text.count('"', start, end)

@@ -1,0 +1,73 @@
+"""One computation serves everyone who wants it."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
+import pytest
+
+from app.stats import pairwise
+from app.store.cache import Cache
+from app.web.rendering import rendered
+from tests.boards import pass_fail, text_of
+from tests.sharing import change_run, share
+from tests.uploads import upload_items
+
+SCORES = {"a": pass_fail(30, 40), "b": pass_fail(20, 40), "c": [None, *pass_fail(10, 39)]}
+
+
+@pytest.mark.parametrize("capacity", [10_000, 0], ids=["kept", "too large to keep"])
+def test_threads_that_want_one_value_together_share_its_computation(capacity):
+    cache, readers, computed = Cache(capacity), 10, []
+    waiting, queue_for = threading.Semaphore(0), cache._queues.setdefault
+
+    def queued(key, queue):
+        found = queue_for(key, queue)
+        waiting.release()
+        return found
+
+    def compute():
+        assert computed or all(waiting.acquire(timeout=30) for _reader in range(readers))
+        computed.append(object())
+        return computed[-1]
+
+    cache._queues.setdefault = queued
+    with ThreadPoolExecutor(readers) as pool:
+        values = list(pool.map(lambda _reader: cache.through("page", compute, lambda _value: 1), range(readers)))
+    assert values == computed * readers
+
+
+def test_a_failed_computation_is_not_kept():
+    cache, compute = Cache(10_000), Mock(side_effect=[KeyError, "page"])
+    with pytest.raises(KeyError):
+        cache.through("key", compute, len)
+    assert cache.through("key", compute, len) == "page"
+
+
+def test_the_pages_of_a_group_share_its_tests(client, monkeypatch):
+    upload_items(client, SCORES)
+    monkeypatch.setattr("app.views.leaderboard.standings.pairwise", tested := Mock(wraps=pairwise))
+    client.get("/leaderboard").raise_for_status()
+    # Once as scored, and once with the errors as failures.
+    assert tested.call_count == 2
+    for tab in ("matrix", "quality", "cost"):
+        client.get(f"/leaderboard/{tab}?benchmark=quiz&metric=score").raise_for_status()
+    assert tested.call_count == 2
+    client.get("/leaderboard/matrix?level=0.9").raise_for_status()
+    assert tested.call_count == 4
+
+
+def test_a_share_is_written_once_whatever_its_address_adds_and_again_when_there_is_news(client, monkeypatch):
+    ids = upload_items(client, SCORES)
+    link = share(client, "/leaderboard/matrix")
+    monkeypatch.setattr("app.web.routes.share_links.rendered", written := Mock(wraps=rendered))
+    first = client.get(link).text
+    upload_items(client, SCORES, "elsewhere")
+    assert {client.get(f"{link}{more}").text for more in ("", "?page=7", "?page=all&x=1")} == {first}
+    assert written.call_count == 1
+
+    change_run(client, ids["a"], model="renamed")
+    assert "corrected since" in text_of(client.get(link))
+    assert 'lang="ko"' in client.get(f"{link}?lang=ko").text.partition("<head")[0]
+    client.delete(f"/api/v1/shares/{link.removeprefix('/s/')}").raise_for_status()
+    assert {client.get(link + suffix).status_code for suffix in ("", ".json", ".html", ".csv")} == {404}

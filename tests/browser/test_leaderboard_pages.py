@@ -6,6 +6,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.boards import pass_fail, upload_subjects
+from tests.uploads import upload_counts
 
 
 def test_a_reader_slices_waives_and_walks_the_matrix_to_a_comparison(page, server):
@@ -38,3 +39,18 @@ def test_a_reader_slices_waives_and_walks_the_matrix_to_a_comparison(page, serve
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile(f"/compare.*base={ids['b']}&new={ids['c']}"))
+
+
+def test_a_reader_pages_through_a_long_board_on_a_phone(page, server):
+    with httpx.Client(base_url=server, timeout=60) as client:
+        upload_counts(client, {f"model-{place:03d}": (900 - place, 1000) for place in range(210)})
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{server}/leaderboard")
+    page.get_by_role("link", name="Next →").click()
+    expect(page.locator("tbody .name a")).to_have_text([f"model-{place}" for place in range(200, 210)])
+    rank = page.locator("tbody .rank").last
+    expect(rank).to_have_text(re.compile(r"1\d\d–210"))
+    assert rank.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+    page.go_back()
+    page.get_by_role("link", name="Show all").click()
+    expect(page.locator("tbody .name a")).to_have_count(210)

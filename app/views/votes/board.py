@@ -49,7 +49,7 @@ class VoteBoardQuery(VotesQuery):
 class RatedModel(BaseModel):
     model: str
     rating: Estimate
-    # Null for a model that was seen on one prompt.
+    # Null for a model that was seen on one prompt, and where that leaves nothing to rank it against.
     rank: RankRange | None = None
     level_with_leader: bool = False
     wins: int
@@ -217,6 +217,8 @@ def _rows(ratings: Ratings, models: list[str], query: VoteBoardQuery) -> list[Ra
         for code in order
     ]
     tested = np.array([code for code in order if estimates[code].has_interval], dtype=np.int64)
+    if len(tested) < 2:
+        return rows
     found = outcomes(ratings.tests(tested), query.inference.alpha, True, query.simultaneous)
     for row, rank, is_level in zip(rows, rank_ranges(found), level_with_first(found), strict=False):
         row.rank, row.level_with_leader = rank, is_level

@@ -154,3 +154,9 @@ def test_llmfao_matches_its_manifest_and_says_how_little_its_prompts_allow(clien
     total = sum(strengths.values())
     assert {model: its / total for model, its in strengths.items()} == approx(expected["bradley_terry"], rel=1e-5)
     assert all("only 13 prompts" in client.get(f"/votes{query}").text for query in ("", "?method=normal"))
+
+
+def test_the_only_model_with_an_interval_has_no_rank(client):
+    upload_votes(client, "model_a,model_b,winner,item_id\nhub,east,a,p1\nhub,east,b,p1\nhub,west,a,p2\nhub,west,b,p2")
+    [group] = get_json(client, "/api/v1/votes")["groups"]
+    assert [row["rank"] for row in group["rows"]] == [None] * 3

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -42,7 +42,8 @@ from ..domain.notices.judging import CORRECTION_DIFFERS, JUDGE_VARIED
 from ..domain.runs import Run
 from ..domain.text import digest
 from ..domain.waivers import Waiver, pipeline_waivers
-from .alignment import Questions, attempted_the_same, different_questions
+from .alignment import attempted_the_same, different_questions
+from .conflicts import mixes_weightings, same_scale, without_conflicts
 from .measurements import Measurement, on_one_range
 from .pass_at_k import metric_named
 from .statuses import Status, weakest
@@ -131,7 +132,7 @@ def assess(
     changed = [key for key in by_state[ConditionState.DIFFERS] if key not in confounded]
     unknown = [key for key in by_state[ConditionState.UNKNOWN] if key not in confounded]
     other_test = ["benchmark"] * (base.run.benchmark != new.run.benchmark)
-    other_test += ["metric"] * (not _same_scale(base, new))
+    other_test += ["metric"] * (not same_scale(base, new))
     beyond = [notice for notice in whole.notices if notice.code == QUESTIONS_DIFFER.code]
     questions = [] if other_test else beyond or _question_notices(base, new)
 
@@ -139,7 +140,7 @@ def assess(
     invalid = [NOT_THE_SAME_TEST(conditions=other_test)] if other_test else []
     invalid += [CONFOUNDED(conditions=confounded)] if confounded else []
     invalid += [CONDITIONS_DIFFER(conditions=changed)] if changed else []
-    invalid += [WEIGHTINGS_DIFFER()] if _mixes_weightings(base, new) else []
+    invalid += [WEIGHTINGS_DIFFER()] if mixes_weightings(base, new) else []
     invalid += [CORRECTION_DIFFERS()] * mixes_corrections + questions
     unstated = not (base.run.protocol_stated and new.run.protocol_stated) and base.run.source != new.run.source
     doubts = [PROTOCOL_UNSTATED()] if unstated else []
@@ -265,14 +266,13 @@ class Group:
             for key in keys
             if counted_as(key, mine.conditions.get(key), self.offered_waivers)
             != counted_as(key, theirs.conditions.get(key), self.offered_waivers)
-            or (key == "aggregation" and _mixes_weightings(mine, theirs))
+            or (key == "aggregation" and mixes_weightings(mine, theirs))
         ]
         if (self.source_bound or other.source_bound) and mine.run.source != theirs.run.source:
             apart.append("reported_by")
         if mine.is_corrected != theirs.is_corrected:
             apart.append(CORRECTION)
-        same_scale = all(_same_scale(mine, member) for member in other.members)
-        return apart or ["questions" if same_scale else "metric"]
+        return apart or ["questions" if all(same_scale(mine, member) for member in other.members) else "metric"]
 
 
 def group(measurements: Sequence[Measurement], waivers: Sequence[Waiver] = ()) -> list[Group]:
@@ -286,7 +286,7 @@ def group(measurements: Sequence[Measurement], waivers: Sequence[Waiver] = ()) -
         if spelled not in keys:
             keys[spelled] = group_key(run, each.metric, waivers)
         alike.setdefault(keys[spelled], []).append(each)
-    parts = [part for members in alike.values() for part in _without_conflicts(members)]
+    parts = [part for members in alike.values() for part in without_conflicts(members)]
     groups = [Group(on_one_range(part), waivers) for part in parts]
     return sorted(groups, key=lambda each: (-len(each.members), -each.expected_items))
 
@@ -369,15 +369,10 @@ def _side_by_side(
     keys = in_display_order({*CORE_KEYS, *base.conditions, *new.conditions, *vary})
     varied = vary if base.run.model == new.run.model else ()
     pairs = {key: _paired(key, base, new, waivers, varied) for key in keys}
-    if _mixes_weightings(base, new):
+    if mixes_weightings(base, new):
         one, other = (SUBJECT_WEIGHTED if each.weighs_subjects else ITEM_WEIGHTED for each in (base, new))
         pairs["aggregation"] = ConditionPair(key="aggregation", base=one, new=other, state=ConditionState.DIFFERS)
     return list(pairs.values())
-
-
-def _mixes_weightings(one: Measurement, other: Measurement) -> bool:
-    """A mean of subjects and a mean of items are different quantities, whatever is waived, varied or unknown."""
-    return {one.weighs_subjects, other.weighs_subjects} == {True, False}
 
 
 def _paired(
@@ -419,58 +414,3 @@ def joined_values(key: str, value: ConditionValue | None, waivers: Sequence[Waiv
 
 def counted_as(key: str, value: ConditionValue | None, waivers: Sequence[Waiver]) -> Hashable:
     return (waivers and joined_values(key, value, waivers)) or as_compared(key, value)
-
-
-def _same_scale(one: Measurement, other: Measurement) -> bool:
-    mine, theirs = one.metric, other.metric
-    if (mine.name, mine.higher_is_better) != (theirs.name, theirs.higher_is_better):
-        return False
-    # Per-item scores that all lay in 0 to 1 got that range by chance, if another run's go past it or are missing.
-    by_chance = None in (mine.bounds, theirs.bounds) and _is_unscaled(one) and _is_unscaled(other)
-    return mine.bounds == theirs.bounds or by_chance
-
-
-def _is_unscaled(measurement: Measurement) -> bool:
-    """A total in a table may have been written as a percentage. A harness's own is in its items' units."""
-    return measurement.metric.per_item or measurement.run.harness_run_id is not None
-
-
-@dataclass
-class _Part:
-    members: list[Measurement] = field(default_factory=list)
-    # One member for each way of scoring.
-    ways: dict[Hashable, Measurement] = field(default_factory=dict)
-    questions: Questions = field(default_factory=Questions)
-
-    def admit(self, alike: list[Measurement]) -> bool:
-        first = alike[0]
-        if not all(_scored_alike(first, other) for other in self.ways.values()) or not self.questions.admit(
-            first.items
-        ):
-            return False
-        self.members += alike
-        self.ways[_way_of_scoring(first)] = first
-        return True
-
-
-def _without_conflicts(members: list[Measurement]) -> list[list[Measurement]]:
-    """Split runs with equal conditions so that no two of a part differ in anything else that bars a ranking."""
-    kinds: dict[Hashable, list[Measurement]] = {}
-    for each in members:
-        kinds.setdefault((each.items, _way_of_scoring(each)), []).append(each)
-    if len(kinds) == 1:
-        return [members]
-    parts: list[_Part] = []
-    for kind in sorted(kinds.values(), key=len, reverse=True):
-        if not any(part.admit(kind) for part in parts):
-            parts.append(_Part())
-            parts[-1].admit(kind)
-    return [part.members for part in parts]
-
-
-def _way_of_scoring(run: Measurement) -> Hashable:
-    return run.metric.bounds, run.metric.higher_is_better, _is_unscaled(run), run.weighs_subjects, run.is_corrected
-
-
-def _scored_alike(one: Measurement, other: Measurement) -> bool:
-    return _same_scale(one, other) and not _mixes_weightings(one, other) and one.is_corrected == other.is_corrected

@@ -123,7 +123,9 @@ def _comment(database: Database, token: str, typed: dict[str, Any], once: bool =
 def _page(request: Request, opened: OpenedShare, **changed: object) -> str:
     shown = {"token": opened.share.token, "view": opened.view, "about": opened.about, "updates": opened.updates}
     context = {"live": False, "can_edit": False, "typed": {}, "errors": {}, **shown}
-    return rendered(request, "shares/page.html", **context | changed)
+    # The page is kept for other readers, so nothing of this one's query or cookies may reach it.
+    anyone = Request({**request.scope, "query_string": b"", "headers": []})
+    return rendered(anyone, "shares/page.html", **context | {"fragment": is_fragment(request)} | changed)
 
 
 def _paging(request: Request, token: str, asked: Mapping[str, str]) -> Paging:

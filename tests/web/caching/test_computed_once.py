@@ -61,7 +61,8 @@ def test_a_share_is_written_once_whatever_its_address_adds_and_again_when_there_
     ids = upload_items(client, SCORES)
     link = share(client, "/leaderboard/matrix")
     monkeypatch.setattr("app.web.routes.share_links.rendered", written := Mock(wraps=rendered))
-    first = client.get(link).text
+    first = client.get(f"{link}?tag=planted:text&waive=planted").text
+    assert "planted" not in first
     upload_items(client, SCORES, "elsewhere")
     assert {client.get(f"{link}{more}").text for more in ("", "?page=7", "?page=all&x=1")} == {first}
     assert written.call_count == 1

@@ -1,6 +1,6 @@
 """A run's score as it is shown: the estimate, the counts behind it and its caveats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -31,6 +31,7 @@ from ..domain.runs import SourceFile
 from ..domain.text import abridged
 from ..domain.units import MISSING
 from ..stats import LEAST_GRADES, Inference, ItemSample, attainable, estimate, runs_differ_p
+from ..stats.many_scores import estimates
 from .measurements import Measurement
 
 SMALL_GAP = 0.03
@@ -83,8 +84,16 @@ class ScoredRun(BaseModel):
 
 
 def scored_run(measurement: Measurement, inference: Inference) -> ScoredRun:
+    return _with_score(measurement, estimate(measurement.sample, inference), inference)
+
+
+def scored_runs(measurements: Sequence[Measurement], inference: Inference) -> list[ScoredRun]:
+    scores = estimates([each.sample for each in measurements], inference)
+    return [_with_score(each, score, inference) for each, score in zip(measurements, scores, strict=True)]
+
+
+def _with_score(measurement: Measurement, score: Estimate, inference: Inference) -> ScoredRun:
     run = measurement.run
-    score = estimate(measurement.sample, inference)
     return ScoredRun(
         run_id=run.id,
         model=run.model,

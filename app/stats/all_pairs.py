@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import cast
 
@@ -20,6 +19,7 @@ from .pair_sums import pair_sums
 from .pairing import composite_difference, has_items, joint_span, make_up, paired_moments, shared_layout
 from .samples import Composite, ItemSample, Sample
 from .sums import dense_codes
+from .threads import in_threads
 
 Flags = NDArray[np.bool_]
 
@@ -29,7 +29,6 @@ TILE = 256
 CELLS = 2_500_000
 # Sums are found for every two runs of a batch, and few of those are wanted.
 CHOSEN_AT_ONCE = 128
-THREADS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +79,7 @@ def _test_complete(samples: Sequence[Sample], places: Integers, inference: Infer
         cells = tile if len(places) == len(samples) else (places[tile[0], None], places[tile[1]])
         into.enter(cells, gaps, p)
 
-    # The time goes into NumPy and SciPy, which let other threads run.
-    with ThreadPoolExecutor(THREADS) as pool:
-        list((pool.map if len(places) > TILE else map)(test, _tiles(len(places), TILE)))
+    in_threads(test, list(_tiles(len(places), TILE)))
     np.fill_diagonal(into.p_value, np.nan)
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..domain.items import Floats
 from ..domain.method_changes import MethodChange, as_in_1_0
 from .all_pairs import TILE, Flags, Pairwise
+from .threads import in_threads
 
 # [i, j] is 1 where run i's row shows it better than run j, −1 where worse, and otherwise 0.
 Outcomes = NDArray[np.int8]
@@ -37,7 +38,7 @@ def separations(pairwise: Pairwise, alpha: float, simultaneous: bool = False) ->
     """
     if not simultaneous:
         blocks = np.split(pairwise.p_value, range(TILE, len(pairwise.p_value), TILE))
-        return np.concatenate([_rejected(rows, alpha) for rows in blocks])
+        return np.concatenate(in_threads(lambda rows: _rejected(rows, alpha), blocks))
     below = np.tri(len(pairwise.p_value), k=-1, dtype=bool)
     separated = np.zeros_like(below)
     separated[below] = _rejected(pairwise.p_value[below], alpha)

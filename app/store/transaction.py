@@ -33,7 +33,9 @@ class Transaction:
         self.connection, self.caches, self.writing = connection, caches, writing
         self.topics = Topics(connection)
 
-    def remembered(self, key: Hashable, compute: Callable[[], T], size_bytes: Callable[[T], int]) -> T:
+    def remembered(
+        self, key: Hashable, compute: Callable[[], T], size_bytes: Callable[[T], int], holds_scores: bool = False
+    ) -> T:
         """Compute again only once something that it read has changed, whichever process changes it."""
         if self.writing:
             return compute()
@@ -43,7 +45,7 @@ class Transaction:
                 value = compute()
             return value, self.topics.revisions(read)
 
-        value, revisions = self.caches.computed.through(
+        value, revisions = (self.caches.stored if holds_scores else self.caches.computed).through(
             ("remembered", key),
             with_revisions,
             lambda entry: size_bytes(entry[0]) + BYTES_PER_REVISION * len(entry[1]),

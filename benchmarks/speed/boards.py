@@ -24,7 +24,8 @@ def boards(bench: Bench, times: int) -> Iterator[Figure]:
         def first_views() -> tuple[float, ...]:
             with serving(url) as server:
                 ranking = server.get(BOARD)
-                return ranking, *(server.get(BOARD.replace("?", f"/{tab}?")) for tab in TABS)
+                # As the page's tabs link to them.
+                return ranking, *(server.get(f"/leaderboard/{tab}?benchmark=bench&metric=score") for tab in TABS)
 
         def first_view(path: str, readers: int = 1) -> tuple[float, ...]:
             """Its seconds by the clock, and of the server's CPU."""

@@ -56,5 +56,5 @@ def refusals(bench: Bench, times: int) -> Iterator[Figure]:
     with bench.fresh() as server:
         repeats = bench.made(inputs.repeated_lines, 100_000 * times)
         yield bench.in_b("Refusing 100,000 repeats in JSON Lines", server.refusal(repeats), 1.75)
-        bomb = bench.made(inputs.gzip_bomb, 500 * times)
-        yield bench.in_b("Refusing a loosely packed gzip bomb of 500 MB", server.refusal(bomb), 2.5)
+        bomb = bench.made(inputs.gzip_bomb, 5000 * times)
+        yield bench.in_b("Refusing a loosely packed gzip bomb of 5 GB", server.refusal(bomb), 2.5)

@@ -1,10 +1,12 @@
-"""Every pair of a large group gets the test that it would get alone."""
+"""Every run and every pair of a large group gets the result that it would get alone."""
+
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 
 from app import stats
-from app.stats import Composite, Inference, ItemSample, Pairwise, all_pairs
+from app.stats import Composite, Inference, ItemSample, Pairwise, all_pairs, many_scores
 from app.stats.ranks import separations
 
 RUNS, ITEMS = 14, 30
@@ -54,3 +56,18 @@ def test_separations_are_those_of_holms_adjusted_p_values(simultaneous):
     expected = stats.holm(p[below]) if simultaneous else stats.holm(p)[below]
     np.testing.assert_array_equal(found[below], expected < 0.05)
     assert 0 < found.mean() < 1
+
+
+@pytest.mark.parametrize("subjects", [SUBJECTS, np.arange(ITEMS) // 29 * 5, np.zeros(ITEMS, dtype=np.int64)])
+def test_means_of_subjects_get_the_same_intervals_together_as_alone(monkeypatch, subjects):
+    monkeypatch.setattr(many_scores, "SCORES_AT_ONCE", 3 * ITEMS)
+
+    def samples():
+        rng = np.random.default_rng(5)
+        perfect = ItemSample(np.ones(ITEMS), (0.0, 1.0), True, subjects=subjects)
+        return [perfect, *(_items(rng, run == 4, (0.0, 1.0 + run % 2), subjects) for run in range(RUNS))]
+
+    for together, sample in zip(many_scores.estimates(samples(), Inference()), samples(), strict=True):
+        alone = stats.estimate(sample, Inference())
+        assert together.method == alone.method
+        np.testing.assert_allclose(*(np.array(astuple(each)[:-1], dtype=float) for each in (together, alone)), 1e-12)

@@ -24,6 +24,9 @@ from ...store.waivers import saved_waivers
 from ..inputs import Context
 from .query import LeaderboardQuery
 
+# With its run, and without its scores.
+BYTES_PER_MEMBER = 9000
+
 Q = TypeVar("Q", bound=LeaderboardQuery)
 
 
@@ -86,7 +89,31 @@ class Board:
         return ([NOT_IN_SLICE(models=sorted(models))] if models else []) + folded
 
 
+def named_in_full(tx: Transaction, query: Q) -> Q:
+    """With the benchmark and the metric that it leaves to their defaults, so that both spellings share one page."""
+
+    def usual() -> tuple[str, str]:
+        runs = benchmark_runs(tx, query.benchmark, query.tags)
+        return runs[0].benchmark, metric_names(runs)[0]
+
+    if query.benchmark and query.metric:
+        return query
+    benchmark, metric = tx.remembered(("usual metric", query.benchmark, query.tags), usual, lambda _names: 0)
+    return query.model_copy(update={"benchmark": benchmark, "metric": query.metric or metric})
+
+
 def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
+    """Once for all the pages that grow from it."""
+    board = named_in_full(tx, query.board)
+    return tx.remembered((Board, board), lambda: _board(tx, board), _size_bytes, holds_scores=True)
+
+
+def _size_bytes(board: Board) -> int:
+    members = (member for group in (*board.unfolded, *board.groups) for member in group.members)
+    return sum(BYTES_PER_MEMBER + (each.stored.size_bytes if each.stored else 0) for each in set(members))
+
+
+def _board(tx: Transaction, query: LeaderboardQuery) -> Board:
     runs = benchmark_runs(tx, query.benchmark, query.tags)
     metrics = metric_names(runs)
     metric = query.metric or metrics[0]

@@ -10,14 +10,14 @@ from ...domain.language import _
 from ...store.database import Transaction
 from ..inputs import Inputs, live_view
 from ..sizes import check_rankable
-from .boards import Board, BoardContext, load_board
+from .boards import Board, BoardContext, load_board, named_in_full
 from .query import GroupQuery, LeaderboardQuery
 from .standings import Standing
 from .view import Leaderboard
 
 
 def leaderboard(tx: Transaction, query: LeaderboardQuery) -> Leaderboard:
-    return live_view(tx, query, load_leaderboard, compute_leaderboard)
+    return live_view(tx, named_in_full(tx, query), load_leaderboard, compute_leaderboard)
 
 
 def load_leaderboard(tx: Transaction, query: LeaderboardQuery) -> Inputs[BoardContext]:

@@ -15,7 +15,7 @@ from ...analysis.comparability import Group, doubted, partial_notice
 from ...analysis.errored import errors_decide
 from ...analysis.excerpts import excerpts
 from ...analysis.measurements import Measurement, with_errors_failed
-from ...analysis.scores import ScoredRun, scored_run, small_sample_notices
+from ...analysis.scores import ScoredRun, scored_runs, small_sample_notices
 from ...analysis.sentences import step_mark
 from ...analysis.statuses import Status
 from ...domain.conditions import value_text
@@ -68,7 +68,7 @@ class Standing:
         """The best score first."""
         runs = self._shared(
             "scores",
-            lambda: [scored_run(each, self.query.inference) for each in self._in_scope.values()],
+            lambda: scored_runs(list(self._in_scope.values()), self.query.inference),
             lambda runs: BYTES_PER_ROW * len(runs),
         )
         scored = dict(zip(self.group.members, runs, strict=True))
@@ -187,7 +187,7 @@ class Standing:
             source=_source_name([member.run for member in shown.members]) if shown.source_bound else None,
             units=Units.of(first.metric),
             notices=ranked(notices),
-            rows=self._rows(),
+            rows=self._shared("rows", self._rows, lambda rows: BYTES_PER_ROW * len(rows)),
         )
 
     def _rows(self) -> list[Row]:

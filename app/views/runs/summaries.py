@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import islice, repeat
+from itertools import islice
 
 from pydantic import BaseModel
 
 from ...analysis.measurements import measure_each
-from ...analysis.scores import Counts, ScoredRun, scored_run
+from ...analysis.scores import Counts, ScoredRun, scored_runs
 from ...domain.conditions import CORE_KEYS, KINDS, ConditionValue
 from ...domain.estimates import Estimate
 from ...domain.notices import Notice, ranked
@@ -50,15 +50,17 @@ class RunSummary(BaseModel):
 
 def summarise(tx: Transaction, runs: Sequence[Run], most_metrics: int | None = None) -> list[RunSummary]:
     measured = measure_each(tx, [(run, metric) for run in runs for metric in run.metrics[:most_metrics]])
-    scored = map(scored_run, measured, repeat(Inference()))
+    scored = iter(scored_runs(measured, Inference()))
     return [summary_of(run, list(islice(scored, len(run.metrics[:most_metrics])))) for run in runs]
 
 
 def summary_of(run: Run, scored: Sequence[ScoredRun]) -> RunSummary:
-    """`scored` has one entry for each of the run's metrics, or of its first ones."""
+    """`scored` has one entry for each of the run's metrics. With fewer, it also keeps one notice of each kind."""
     metrics = run.metrics[: len(scored)]
     by_name = {metric.name: each for metric, each in zip(metrics, scored, strict=True)}
     other_notices = [notice for metric in run.metrics[1:] for notice in metric.notices]
+    if len(metrics) < len(run.metrics):
+        other_notices = list({notice.code: notice for notice in other_notices}.values())
     return RunSummary(
         id=run.id,
         model=run.model,

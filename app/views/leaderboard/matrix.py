@@ -90,7 +90,8 @@ def matrix(tx: Transaction, query: MatrixQuery) -> Matrix:
         lambda view: BYTES_PER_ROW * len(view.run_ids) + BYTES_PER_CELL * len(view.rows) ** 2,
     )
     block = {"rows": query.rows, "columns": query.columns}
-    return view.model_copy(update={"query": view.query.model_copy(update=block)})
+    # Every block has the same fingerprint, which takes long to work out.
+    return view.model_copy(update={"query": view.query.model_copy(update=block), "fingerprint": view.fingerprint})
 
 
 def compute_matrix(inputs: Inputs[BoardContext], query: MatrixQuery) -> Matrix:

@@ -51,6 +51,8 @@ from .unclassified import DifferingSettings, differing_settings
 
 # A run that scored less than this share of its group's items is partial.
 COMPLETE_SHARE = 0.9
+# In memory, with its run and without its scores.
+BYTES_PER_MEMBER = 9000
 _RUNS = TypeAdapter(list[Run])
 
 
@@ -184,11 +186,15 @@ class Group:
     def expected_items(self) -> int:
         return max(self.least_expected, *(member.metric.attempted for member in self.members))
 
+    @property
+    def size_bytes(self) -> int:
+        return sum(BYTES_PER_MEMBER + (each.stored.size_bytes if each.stored else 0) for each in self.members)
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal for the same inputs under one query. A run's document holds the digests of its items and scores."""
         documents = hashlib.sha256(_RUNS.dump_json([each.run for each in self.members], exclude_computed_fields=True))
-        metrics = [(each.metric.name, each.metric.bounds) for each in self.members]
+        metrics = [(each.metric.name, each.metric.bounds, each.errors_fail) for each in self.members]
         # Grades are stored apart from their run, and bring notices of their own.
         grading = [
             (each.run.id, each.grades is not None and ItemScores.one_each(each.grades).checksum, each.metric.notices)

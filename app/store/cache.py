@@ -43,6 +43,7 @@ class Cache:
         compute: Callable[[], T],
         size_bytes: Callable[[T], int],
         is_current: Callable[[T], bool] = lambda _value: True,
+        after_waiting: Callable[[], None] = lambda: None,
     ) -> T:
         """One thread computes a missing value, and the others that want it wait for that."""
         value: T | None = self.get(key)
@@ -50,7 +51,10 @@ class Cache:
             return value
         with self._lock:
             queue = self._queues.setdefault(key, _Queue())
+        must_wait = queue.lock.locked()
         with queue.lock:
+            if must_wait:
+                after_waiting()
             value = self.get(key) if queue.value is None else queue.value
             if value is None or not is_current(value):
                 value = queue.value = compute()

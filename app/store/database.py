@@ -42,10 +42,13 @@ class Database:
             ) from error
 
     @contextmanager
-    def read(self) -> Iterator[Transaction]:
-        """One consistent snapshot, which never waits for a writer."""
+    def read(self, *, may_catch_up: bool = False) -> Iterator[Transaction]:
+        """One consistent snapshot, which never waits for a writer.
+
+        With `may_catch_up` it moves on to a later one when it has had to wait for another reader's computation.
+        """
         with self._begin(writing=False) as connection:
-            yield Transaction(connection, self.caches)
+            yield Transaction(connection, self.caches, may_catch_up=may_catch_up)
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:

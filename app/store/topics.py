@@ -47,6 +47,10 @@ class Topics:
         self._read: list[set[int]] = []
         self._revisions: dict[int, str | None] = {}
 
+    @property
+    def is_reading(self) -> bool:
+        return bool(self._read)
+
     def note_read(self, topics: Iterable[int]) -> None:
         if self._read:
             self._read[-1].update(topics)

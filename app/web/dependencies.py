@@ -17,7 +17,7 @@ Store = Annotated[Database, Depends(_database)]
 
 
 def _snapshot(database: Store) -> Iterator[Transaction]:
-    with database.read() as tx:
+    with database.read(may_catch_up=True) as tx:
         yield tx
 
 

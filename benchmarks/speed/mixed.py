@@ -19,7 +19,7 @@ PAUSE_SECONDS = 1
 
 
 def mixed_load(bench: Bench, url: str, pages: Sequence[str], benchmarks: Sequence[str]) -> Iterator[Figure]:
-    """Each job logs a series to one of `benchmarks`, and readers follow those too. Every page was shown before."""
+    """Each job logs a series to one of `benchmarks`, and readers follow those too. Every page was shown twice."""
     growing = [f"/series?name=job-{job}" for job in range(len(benchmarks))]
     faults: list[Exception] = []
     with serving(url) as one, serving(url) as other, ThreadPoolExecutor(READERS + len(benchmarks)) as pool:
@@ -53,7 +53,7 @@ def mixed_load(bench: Bench, url: str, pages: Sequence[str], benchmarks: Sequenc
 
         for job in range(len(benchmarks)):
             log(job, 0)
-        list(pool.map(lambda server: [server.get(page) for page in (*pages, *growing)], servers))
+        list(pool.map(lambda server: [server.get(page) for page in 2 * [*pages, *growing]], servers))
         end = time.monotonic() + SECONDS
         jobs, readers = pool.map(logging, range(len(benchmarks))), pool.map(reading, range(READERS))
         logged, waits = sum(jobs), [wait for its in readers for wait in its]

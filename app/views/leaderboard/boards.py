@@ -24,9 +24,6 @@ from ...store.waivers import saved_waivers
 from ..inputs import Context
 from .query import LeaderboardQuery
 
-# With its run, and without its scores.
-BYTES_PER_MEMBER = 9000
-
 Q = TypeVar("Q", bound=LeaderboardQuery)
 
 
@@ -65,6 +62,11 @@ class Board:
         """The largest first, but corrected scores before those that could not be corrected."""
         groups = (shown for _whole, shown in self.cut if shown.members)
         return sorted(groups, key=lambda each: (not each.members[0].is_corrected, -len(each.members)))
+
+    @property
+    def size_bytes(self) -> int:
+        sliced = (shown for whole, shown in self.cut if shown is not whole)
+        return sum(each.size_bytes for each in (*self.unfolded, *sliced))
 
     def group_of(self, run_id: str | None) -> Group:
         """The largest, where no run is named."""
@@ -105,12 +107,7 @@ def named_in_full(tx: Transaction, query: Q) -> Q:
 def load_board(tx: Transaction, query: LeaderboardQuery) -> Board:
     """Once for all the pages that grow from it."""
     board = named_in_full(tx, query.board)
-    return tx.remembered((Board, board), lambda: _board(tx, board), _size_bytes, holds_scores=True)
-
-
-def _size_bytes(board: Board) -> int:
-    members = (member for group in (*board.unfolded, *board.groups) for member in group.members)
-    return sum(BYTES_PER_MEMBER + (each.stored.size_bytes if each.stored else 0) for each in set(members))
+    return tx.remembered((Board, board), lambda: _board(tx, board), lambda found: found.size_bytes, holds_scores=True)
 
 
 def _board(tx: Transaction, query: LeaderboardQuery) -> Board:

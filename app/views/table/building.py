@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 
-from ...analysis.comparability import Group
 from ...analysis.measurements import Measurement
 from ...analysis.queries import assigned
 from ...analysis.shared_questions import overlap_notices, question_overlap
@@ -39,7 +38,7 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
     groups = [next(remaining) if column.has_scores else None for column in context.columns]
     ranking = LeaderboardQuery(level=query.level, method=query.method)
     built = [
-        _column(column, group, ranking, labels, context.row_of)
+        _column(column, Standing(group, ranking, inputs.cache) if group else None, labels, context.row_of)
         for column, group in zip(context.columns, groups, strict=True)
     ]
     columns = [column for column, _cells in built]
@@ -71,8 +70,7 @@ def compute_table(inputs: Inputs[TableContext], query: TableQuery) -> ModelTable
 
 def _column(
     context: ColumnContext,
-    group: Group | None,
-    ranking: LeaderboardQuery,
+    standing: Standing | None,
     labels: dict[str, str],
     row_of: Callable[[Run], str],
 ) -> tuple[TableColumn, dict[str, TableCell]]:
@@ -84,10 +82,9 @@ def _column(
         model: TableCell(run_id=gap.run_id, score=None, apart=bool(gap.differing), differing=gap.differing)
         for model, gap in context.gaps.items()
     }
-    if group is None:
+    if standing is None:
         return column, cells
-    standing = Standing(group, ranking)
-    best = next(iter(standing.scored))
+    group, best = standing.group, next(iter(standing.scored))
     # If the best score has no interval, nothing can be said to be level with it.
     leading = standing.level_with_leader if standing.ranked[:1] == [best] else []
     warnings = {

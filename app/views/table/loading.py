@@ -1,7 +1,7 @@
 """The table's rows and columns, and the group that each column draws on."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from itertools import chain
 from typing import Self
 
@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from ...analysis.choosing import by_model, latest_complete, oldest_first, recency
 from ...analysis.comparability import Group, among_peers, group
 from ...analysis.folding import folded_notices
-from ...analysis.measurements import Measurement, measure_each
-from ...analysis.pass_at_k import metric_named, offered_passes
+from ...analysis.measurements import measure
+from ...analysis.pass_at_k import offered_passes
 from ...domain.errors import InputError, NotFound
 from ...domain.language import _
 from ...domain.notices import Notice
@@ -20,7 +20,7 @@ from ...domain.text import natural_order
 from ...store.database import Transaction
 from ...store.runs import RunFilter, larger_runs, model_counts, runs_of_models
 from ...store.uploads import get_upload
-from ...store.waivers import waivers_by_benchmark
+from ...store.waivers import saved_waivers
 from ..benchmark_choice import (
     choice_notices,
     chosen_benchmarks,
@@ -123,13 +123,14 @@ def load_table(tx: Transaction, query: TableQuery) -> Inputs[TableContext]:
         context.models.sort(key=lambda model: first.get(model, len(benchmarks)))
     metrics = with_metrics_for_all(metrics, by_benchmark, query)
     chosen = {name: _metric(runs, metrics.get(name), query) for name, runs in by_benchmark.items() if runs}
-    measured, saved = _measured(tx, by_benchmark, chosen, query), waivers_by_benchmark(tx, chosen)
-    peers = larger_runs(tx, chain(*by_benchmark.values()), query.tags)
     groups = []
     for name, runs in by_benchmark.items():
-        waivers = query.waivers + saved.get(name, [])
-        ways = [among_peers(each.members, peers[name], waivers) for each in group(measured[name], waivers)]
-        shown, column = _column(name, chosen.get(name), oldest_first(runs), ways, query, context.row_of)
+        # Most columns stay as they are when one benchmark gets a run.
+        key = "column", query, name, chosen.get(name), tuple((run.id, context.row_of(run)) for run in runs)
+        load = partial(_load_column, tx, name, chosen.get(name), runs, query, context.row_of)
+        shown, column = tx.remembered(
+            key, load, lambda found: found[0].size_bytes if found[0] else 0, holds_scores=True
+        )
         groups += [shown] if shown else []
         context.columns += [column] if runs or name in asked_for else []
     return Inputs(groups, context, {"pass_metrics": offered_passes(chain(*by_benchmark.values()))})
@@ -146,16 +147,19 @@ def _metric(runs: Sequence[Run], wanted: str | None, query: TableQuery) -> str:
     return wanted or metric_names(runs)[0]
 
 
-def _measured(
-    tx: Transaction, by_benchmark: dict[str, list[Run]], metrics: dict[str, str], query: TableQuery
-) -> dict[str, list[Measurement]]:
-    """With one query for all the columns."""
-    runs = (run for name in metrics for run in by_benchmark[name])
-    having = [(run, metric) for run in runs if (metric := metric_named(run, metrics[run.benchmark]))]
-    found = defaultdict(list)
-    for each in measure_each(tx, having, query.errors_fail):
-        found[each.run.benchmark].append(each)
-    return found
+def _load_column(
+    tx: Transaction,
+    benchmark: str,
+    metric: str | None,
+    runs: Sequence[Run],
+    query: TableQuery,
+    row_of: Callable[[Run], str],
+) -> tuple[Group | None, ColumnContext]:
+    """Reading the benchmark's waivers makes it rest on all of the benchmark, and so on any change to `runs`."""
+    waivers, peers = query.waivers + saved_waivers(tx, benchmark), larger_runs(tx, runs, query.tags)[benchmark]
+    measured = measure(tx, runs, metric, query.errors_fail) if metric else []
+    ways = [among_peers(each.members, peers, waivers) for each in group(measured, waivers)]
+    return _column(benchmark, metric, oldest_first(runs), ways, query, row_of)
 
 
 def _column(

@@ -8,12 +8,27 @@ import pytest
 
 from app.stats import pairwise
 from app.store.cache import Cache
+from app.store.runs import RunFilter, count_runs
 from app.web.rendering import rendered
 from tests.boards import pass_fail, text_of
 from tests.sharing import change_run, share
 from tests.uploads import upload_items
 
 SCORES = {"a": pass_fail(30, 40), "b": pass_fail(20, 40), "c": [None, *pass_fail(10, 39)]}
+
+
+class Announcing:
+    """A lock that says when a thread is about to wait for it."""
+
+    def __init__(self, lock, arrivals):
+        self.locked, self._lock, self._arrivals = lock.locked, lock, arrivals
+
+    def __enter__(self):
+        self._arrivals.release()
+        self._lock.acquire()
+
+    def __exit__(self, *_error):
+        self._lock.release()
 
 
 @pytest.mark.parametrize("capacity", [10_000, 0], ids=["kept", "too large to keep"])
@@ -72,3 +87,35 @@ def test_a_share_is_written_once_whatever_its_address_adds_and_again_when_there_
     assert 'lang="ko"' in client.get(f"{link}?lang=ko").text.partition("<head")[0]
     client.delete(f"/api/v1/shares/{link.removeprefix('/s/')}").raise_for_status()
     assert {client.get(link + suffix).status_code for suffix in ("", ".json", ".html", ".csv")} == {404}
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize(("may_catch_up", "counts"), [(True, [0, 4, 4, 4, 4]), (False, [0, 1, 2, 3, 4])])
+def test_readers_who_queue_amid_writes_share_one_later_computation(client, may_catch_up, counts):
+    database, computed = client.app.state.database, []
+    started, released, queued = threading.Event(), threading.Event(), threading.Semaphore(0)
+
+    def read():
+        with database.read(may_catch_up=may_catch_up) as tx:
+
+            def compute():
+                computed.append(count := count_runs(tx, RunFilter()))
+                started.set()
+                assert released.wait(30)
+                return count
+
+            count_runs(tx, RunFilter())
+            return tx.remembered("count", compute, lambda _count: 0)
+
+    with ThreadPoolExecutor(5) as pool:
+        readers = [pool.submit(read)]
+        assert started.wait(30)
+        queue = database.caches.computed._queues["remembered", "count"]
+        queue.lock = Announcing(queue.lock, queued)
+        for model in "abcd":
+            upload_items(client, {model: [0, 1]})
+            readers.append(pool.submit(read))
+            assert queued.acquire(timeout=30)
+        released.set()
+        assert [each.result() for each in readers] == counts
+    assert sorted(computed) == sorted(set(counts))

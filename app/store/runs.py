@@ -185,12 +185,12 @@ def larger_runs(tx: Transaction, than: Iterable[Run], tags: TagFilter) -> defaul
     sizes = ((run.benchmark, metric.attempted) for run in than for metric in run.metrics if metric.per_item)
     fewest = dict(sorted(set(sizes), reverse=True))
     numbers: list[int] = []
-    # One statement for all of them, as building it takes longer than running it.
-    larger = select(func.min(runs.c.number)).where(*RunFilter(tags=tags).clauses())
-    larger = larger.where(runs.c.benchmark == bindparam("name"), runs.c.attempted > bindparam("items"))
-    larger = larger.group_by(runs.c.profile, runs.c.attempted)
-    for name, items in fewest.items():
-        numbers += tx.read_about(benchmark_topics([name]), larger, {"name": name, "items": items}).scalars()
+    # In the order of an index, which then finds them without going through the others.
+    larger = select(func.min(runs.c.number)).group_by(runs.c.benchmark, runs.c.attempted, runs.c.profile)
+    for size in set(fewest.values()):
+        for names in batches(name for name, its in fewest.items() if its == size):
+            wanted = *RunFilter(tags=tags).clauses(), runs.c.benchmark.in_(names), runs.c.attempted > size
+            numbers += tx.read_about(benchmark_topics(names), larger.where(*wanted)).scalars()
     found = defaultdict(list)
     for run in _among(tx, runs.c.number, numbers).values():
         found[run.benchmark].append(run)

@@ -91,12 +91,10 @@ class Transaction:
             self.connection.exec_driver_sql(statement)
         self.topics, self._as_of = Topics(self.connection), time.monotonic()
 
-    def read_about(
-        self, topics: Iterable[int], query: Executable, values: Mapping[str, object] | None = None
-    ) -> Result[*tuple[Any, ...]]:
+    def read_about(self, topics: Iterable[int], query: Executable) -> Result[*tuple[Any, ...]]:
         """For a query whose rows all belong to one of these topics."""
         self.topics.note_read(topics)
-        return self.connection.execute(query, values, execution_options={NARROWED: True})
+        return self.connection.execute(query, execution_options={NARROWED: True})
 
     def change_about(self, topics: Iterable[int], statement: Executable, rows: Rows | None = None) -> None:
         """For a statement whose rows, before and after, belong to no topic but these."""

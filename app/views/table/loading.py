@@ -18,6 +18,7 @@ from ...domain.notices import Notice
 from ...domain.runs import Run
 from ...domain.text import natural_order
 from ...store.database import Transaction
+from ...store.run_tables import benchmark_topics
 from ...store.runs import RunFilter, larger_runs, model_counts, runs_of_models
 from ...store.uploads import get_upload
 from ...store.waivers import saved_waivers
@@ -124,6 +125,8 @@ def load_table(tx: Transaction, query: TableQuery) -> Inputs[TableContext]:
     metrics = with_metrics_for_all(metrics, by_benchmark, query)
     chosen = {name: _metric(runs, metrics.get(name), query) for name, runs in by_benchmark.items() if runs}
     groups = []
+    # With one query, and not one for each column.
+    tx.topics.revisions(benchmark_topics(by_benchmark))
     for name, runs in by_benchmark.items():
         # Most columns stay as they are when one benchmark gets a run.
         key = "column", query, name, chosen.get(name), tuple((run.id, context.row_of(run)) for run in runs)

@@ -57,10 +57,12 @@ def uploads_of_one_model(tx: Transaction, tags: TagFilter, among_newest: int) ->
     newest = (
         select(uploads).where(*_tagged(tx, tags)).order_by(uploads.c.created_at.desc()).limit(among_newest).subquery()
     )
-    models = select(runs.c.model).join_from(upload_runs, runs).limit(1)
+    # In the order of a key, and with no join: after large uploads, PostgreSQL would scan every run for each small one.
+    model = select(runs.c.model).where(runs.c.id == upload_runs.c.run_id).correlate(upload_runs).scalar_subquery()
+    models = select(model).select_from(upload_runs).order_by(upload_runs.c.run_id).limit(1)
     first = models.where(upload_runs.c.upload_id == newest.c.id).scalar_subquery()
     named = select(newest, first.label("model")).subquery()
-    other = models.where(upload_runs.c.upload_id == named.c.id, runs.c.model != named.c.model).scalar_subquery()
+    other = models.where(upload_runs.c.upload_id == named.c.id, model != named.c.model).scalar_subquery()
     query = select(named.c.document, named.c.model).where(named.c.model.is_not(None), other.is_(None))
     rows = tx.connection.execute(query.order_by(named.c.created_at.desc()))
     return [(Upload.model_validate_json(document), model) for document, model in rows]

@@ -33,7 +33,7 @@ DOCUMENT_CELLS = 50_000
 # Far past any real score, and small enough that its cube is still a float.
 LARGEST_SCORE = 1e60
 
-# Each is tested against every other, which at this number takes half a minute and 2 GB.
+# Each is tested against every other. At this number the results alone take 1.6 GB.
 RANKED_RUNS = 10_000
 # On all the parts of a suite, and so in an evidence file.
 PAGE_RUNS = 100_000
